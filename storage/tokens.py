@@ -1,0 +1,167 @@
+"""Words and sentences: the one tokenizer behind the index, the queries and the rules.
+
+Text is cut at spaces, and only each *distinct* piece ("Paris,") meets the regular expression.
+Everything after that is array arithmetic. A line break always ends a sentence, so readers join
+wrapped lines first.
+"""
+
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import count, pairwise
+
+import numpy as np
+
+from storage.arrays import Array, ranges
+
+VERSION = 1  # Raise it with any change of tokens or sentences: indexes are then rebuilt.
+BREAK = "\n"  # The token between two sentences. Its id is always 0.
+OPEN_QUOTE, CLOSE_QUOTE = "“", "”"
+MAX_SENTENCE_TOKENS = 400  # Longer stretches without a stop are cut, which bounds all later work.
+
+_ABBREVIATIONS = (
+    "Mr Mrs Ms Dr Prof St Ste Mt Ft Pt Jr Sr Gen Col Lt Sgt Capt Gov Sen Rep Rev Hon Pres Inc Ltd"
+    " Co Corp Bros No Vol Fig Jan Feb Aug Sept Oct Nov Dec etc vs viz cf ca approx incl al pp c v"
+)
+_LETTER = r"[\w\u0300-\u036f]"
+_TOKEN = re.compile(
+    rf"""(?:[^\W\d_]\.){{2,12}}(?!\w) | Ph\.D\.
+    | (?:{"|".join(_ABBREVIATIONS.split())}|[A-Z])\.(?![\w.])
+    | ['’]s\b
+    | (?:(?<![^\s(])\.(?=[A-Z]{{2}}))?{_LETTER}++
+      (?: (?:[-&/.]|['’](?!s\b)|(?<=\d)[,:](?=\d)) {_LETTER}++ )*+ (?:\+\+|\#(?!\w))?
+    | [\n\r]++ | [^\s\u200b\ufeff]""",
+    re.VERBOSE,
+)
+_OPENERS = frozenset(
+    "The A An It Its He She His Her They Their We I This That These Those There In On At By For"
+    " From With As After Before When While Although However But If Many Most Some Other".split()
+)
+_NONE, _STOP, _ABBREVIATION, _CLOSER, _UPPER, _OPENER = range(6)
+
+
+def _spans(piece: str) -> list[tuple[str, int, int]]:
+    """The normalised tokens of a space-free piece of text, each with its offsets."""
+    if piece.isalnum() and piece.isascii():
+        return [(piece, 0, len(piece))]
+    spans = []
+    for match in _TOKEN.finditer(piece):
+        token, (start, end) = match[0], match.span()
+        if token == '"':
+            opens = (not start or piece[start - 1] in "([\n\r\t\xa0—/") and end < len(piece)
+            token = OPEN_QUOTE if opens else CLOSE_QUOTE
+        elif token[0] in "\r\n":
+            token = BREAK
+        elif not token.isascii():
+            token = unicodedata.normalize("NFC", token).replace("’", "'").replace("‘", "'")
+        spans.append((token, start, end))
+    return spans
+
+
+@lru_cache(maxsize=50_000)
+def _words(piece: str) -> tuple[str, ...]:
+    return tuple(token for token, _, _ in _spans(piece) if token != BREAK)
+
+
+def tokenize(phrase: str) -> list[str]:
+    """The tokens of a phrase, without sentence breaks."""
+    return [token for piece in phrase.split(" ") for token in _words(piece)]
+
+
+def join(tokens: Sequence[str]) -> str:
+    """Tokens spaced as people write them."""
+    if len(tokens) == 1:
+        return tokens[0]
+    return re.sub(r" (?=[,.:;!?)”%]|'s\b|'(?: |$))|(?<=[(“$]) ", "", " ".join(tokens))
+
+
+def _role(token: str) -> int:
+    """What a token can mean for a sentence boundary."""
+    first = token[0]
+    if token[-1] in ".!?":
+        return _STOP if len(token) == 1 else _ABBREVIATION
+    if first.islower():
+        return _NONE
+    if first in "”)]'":
+        return _CLOSER
+    if token in _OPENERS:
+        return _OPENER
+    return _UPPER if first.isalnum() or first in "“(" else _NONE
+
+
+@dataclass(frozen=True)
+class Scan:
+    """Texts as one array of token ids, with a break before and after every sentence."""
+
+    words: list[str]  # by id
+    ids: Array
+    starts: Array  # character offsets of each token, in the texts joined by line breaks
+    ends: Array
+
+
+def scan(texts: Sequence[str]) -> Scan:
+    """Tokenize texts and find their sentences."""
+    numbers: defaultdict[str, int] = defaultdict(count().__next__)
+    parts = [np.zeros(0, np.int32)]
+    for text in texts:
+        split = text.split(" ")
+        split[-1] += BREAK
+        parts.append(np.fromiter(map(numbers.__getitem__, split), np.int32, len(split)))
+    pieces = np.concatenate(parts)
+    widths = np.fromiter(map(len, numbers), np.int32, len(numbers))[pieces] + 1
+    widths[np.cumsum([len(part) for part in parts[1:]], dtype=np.int64) - 1] -= 1
+
+    vocabulary: defaultdict[str, int] = defaultdict(count(1).__next__, {BREAK: 0})
+    sizes, flat = [], []
+    for piece in numbers:
+        spans = _spans(piece)
+        sizes.append(len(spans))
+        for token, start, end in spans:
+            flat += (vocabulary[token], start, end)
+    size = np.array(sizes, np.int32)
+    table = np.array(flat, np.int32).reshape(-1, 3)
+    rows = table[ranges((np.cumsum(size) - size)[pieces], size[pieces])]
+    offsets = np.repeat(np.cumsum(widths, dtype=np.int32) - widths, size[pieces])
+    words = list(vocabulary)
+    return _with_breaks(words, rows[:, 0], rows[:, 1] + offsets, rows[:, 2] + offsets)
+
+
+def _with_breaks(words: list[str], ids: Array, starts: Array, ends: Array) -> Scan:
+    roles = np.fromiter(map(_role, words), np.int8, len(words))[ids]
+    stops = np.flatnonzero((roles == _STOP) | (roles == _ABBREVIATION))
+    after = stops + 1  # Every text ends with a break, so this stays inside the array.
+    for _ in range(2):
+        after += (roles[after] == _CLOSER) & (starts[after] == ends[after - 1])
+    # An abbreviation, or the mark that ends a quoted title, is a stop only before a likely opener.
+    marks = [i for i, word in enumerate(words) if word in "!?"]
+    weak = (roles[stops] == _ABBREVIATION) | ((after > stops + 1) & np.isin(ids[stops], marks))
+    spaced = starts[after] > ends[after - 1]
+    cuts = np.unique(after[spaced & (roles[after] >= np.where(weak, _OPENER, _UPPER))])
+    bounds = np.union1d(np.append(cuts, 0), np.flatnonzero(ids == 0))
+    long = np.flatnonzero(np.diff(bounds) > MAX_SENTENCE_TOKENS)
+    forced = [np.arange(bounds[i], bounds[i + 1], MAX_SENTENCE_TOKENS)[1:] for i in long]
+    cuts = np.concatenate([[0], cuts, *forced]).astype(np.int64)
+    return Scan(words, *(np.insert(array, cuts, 0) for array in (ids, starts, ends)))
+
+
+@dataclass(frozen=True)
+class Sentence:
+    """`text[start:end]`, and its tokens."""
+
+    start: int
+    end: int
+    tokens: list[str]
+
+
+def sentences(text: str) -> list[Sentence]:
+    """The sentences of one text, as the index sees them."""
+    found = scan([text])
+    tokens = [found.words[i] for i in found.ids.tolist()]
+    return [
+        Sentence(int(found.starts[a + 1]), int(found.ends[b - 1]), tokens[a + 1 : b])
+        for a, b in pairwise(np.flatnonzero(found.ids == 0).tolist())
+        if b > a + 1
+    ]

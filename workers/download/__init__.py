@@ -1,0 +1,1 @@
+"""The polite page downloader."""

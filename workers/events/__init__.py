@@ -1,0 +1,1 @@
+"""Event patterns, bootstrapped from a few seeds."""

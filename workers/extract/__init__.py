@@ -1,0 +1,1 @@
+"""Extraction rules, and the actor that applies them."""

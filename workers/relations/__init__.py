@@ -1,0 +1,1 @@
+"""Facts with two arguments."""

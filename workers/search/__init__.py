@@ -1,0 +1,1 @@
+"""Search sources, their quotas, and the query issuer."""
