@@ -1,0 +1,48 @@
+"""The `[events.NAME]` and `[parser]` tables of the configuration."""
+
+from typing import Annotated, Literal
+
+import msgspec
+
+Ranking = Literal["anchored", "filtered", "product", "document", "similarity"]
+MAX_SEEDS = 200
+MAX_SEED_LENGTH = 500
+
+
+class EventSpec(msgspec.Struct, forbid_unknown_fields=True, frozen=True, kw_only=True):
+    """One kind of event, and how its patterns are learned."""
+
+    # Patterns ("Arg1 kill PERSON") or example sentences.
+    seeds: tuple[str, ...] = ()
+    ranking: Ranking = "anchored"
+    # A fixed number of iterations, instead of the automatic stop.
+    iterations: Annotated[int, msgspec.Meta(ge=0, le=1000)] | None = None
+    # A labelled JSON Lines file: learning stops where F1 on it peaks.
+    sample: str = ""
+    # The event's types in that file (default: the event's name).
+    sample_types: tuple[str, ...] = ()
+
+    def __post_init__(self) -> None:
+        if not 0 < len(self.seeds) <= MAX_SEEDS:
+            raise ValueError(
+                f"an event needs 1 to {MAX_SEEDS} seeds: patterns such as"
+                ' "Arg1 acquire ORG", or example sentences'
+            )
+        for seed in self.seeds:
+            if len(seed.split()) < 2 or len(seed) > MAX_SEED_LENGTH:
+                raise ValueError(
+                    f"the seed {seed[:60]!r} is neither a pattern (role, word, argument type)"
+                    f" nor a sentence of at most {MAX_SEED_LENGTH} characters"
+                )
+        if self.sample and self.iterations is not None:
+            raise ValueError("`sample` and `iterations` both say when to stop: keep one")
+
+
+class Parser(msgspec.Struct, forbid_unknown_fields=True, frozen=True, kw_only=True):
+    """Where the language resources are, and how much text may be parsed."""
+
+    # Folders. Empty: $KNOWITALL_SPACY_MODEL and $KNOWITALL_WORDNET, else those of `setup-events`.
+    model: str = ""
+    wordnet: str = ""
+    # Words to parse for one database.
+    budget_words: Annotated[int, msgspec.Meta(ge=0)] = 3_000_000
