@@ -1,0 +1,128 @@
+"""Documents: named copies of compressed, immutable texts."""
+
+import json
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import xxhash
+import zstandard
+
+from storage.database import Connection
+
+Span = tuple[int, int]
+
+
+@dataclass(frozen=True, slots=True)
+class Document:
+    """Plain text from a file or a page. Every line break in `text` ends a sentence."""
+
+    name: str
+    text: str
+    title: str = ""
+    url: str = ""
+    pages: tuple[int, ...] = ()  # the offset at which each page starts
+    lists: tuple[tuple[Span, ...], ...] = ()  # the items of each list or table column
+
+
+@dataclass(frozen=True, slots=True)
+class Packed:
+    """A document ready to store. Workers make these, to keep the writer's turns short."""
+
+    name: str
+    title: str
+    url: str
+    digest: bytes
+    length: int
+    body: bytes
+    pages: str | None
+    lists: str | None
+
+
+def pack(document: Document) -> Packed:
+    """Hash and compress a document."""
+    data = document.text.encode(errors="replace")
+    name, title, url = (
+        field.encode(errors="replace").decode()
+        for field in (document.name, document.title, document.url)
+    )
+    pages, lists = (json.dumps(x) if x else None for x in (document.pages, document.lists))
+    body = zstandard.compress(data, 1)
+    return Packed(
+        name, title, url, xxhash.xxh3_128_digest(data), len(document.text), body, pages, lists
+    )
+
+
+def add(
+    db: Connection, packed: Packed, source: str, file_id: int | None = None, version: str = ""
+) -> int:
+    """Store a document, and return the id of its text. Identical texts are stored once.
+
+    A document that is not from a file replaces the source's earlier one of the same name.
+    """
+    row = db.execute("SELECT id FROM texts WHERE digest = ?", [packed.digest]).fetchone()
+    row = (
+        row
+        or db.execute(
+            "INSERT INTO texts (digest, length) VALUES (?, ?) RETURNING id",
+            [packed.digest, packed.length],
+        ).fetchone()
+    )
+    text_id: int = row[0]
+    db.execute(
+        "INSERT OR IGNORE INTO bodies VALUES (?, ?, ?, ?)",
+        [text_id, packed.pages, packed.lists, packed.body],
+    )
+    db.execute(
+        """INSERT INTO documents (text_id, source, file_id, version, name, title, url)
+        VALUES (?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE
+        SET version = excluded.version, title = excluded.title, url = excluded.url""",
+        [text_id, source, file_id, version, packed.name, packed.title, packed.url],
+    )
+    if file_id is None:
+        db.execute(
+            "DELETE FROM documents WHERE source = ? AND name = ? AND text_id != ?",
+            [source, packed.name, text_id],
+        )
+    return text_id
+
+
+def text(db: Connection, text_id: int) -> str | None:
+    """A stored text, or None once its last document is gone."""
+    row = db.execute("SELECT body FROM bodies WHERE text_id = ?", [text_id]).fetchone()
+    return zstandard.decompress(row[0]).decode() if row else None
+
+
+def lists(db: Connection) -> Iterable[tuple[int, list[list[Span]]]]:
+    """The id and the lists of each text that has any."""
+    rows = db.execute("SELECT text_id, lists FROM bodies WHERE lists IS NOT NULL")
+    return [(text_id, json.loads(found)) for text_id, found in rows]
+
+
+def add_sentence(db: Connection, text_id: int, start: int, sentence: str) -> int | None:
+    """The id of a sentence, stored once. None if its text has been deleted meanwhile."""
+    row = db.execute(
+        "SELECT id FROM sentences WHERE text_id = ? AND start = ?", [text_id, start]
+    ).fetchone()
+    row = (
+        row
+        or db.execute(
+            "INSERT INTO sentences (text_id, start, text) SELECT id, ?, ? FROM texts WHERE id = ?"
+            " RETURNING id",
+            [start, sentence, text_id],
+        ).fetchone()
+    )
+    return row[0] if row else None
+
+
+@dataclass(frozen=True)
+class Size:
+    """How much text there is. `churn` counts all characters ever added or deleted."""
+
+    texts: int
+    characters: int
+    churn: int
+
+
+def size(db: Connection) -> Size:
+    """The size of the corpus, from counters."""
+    return Size(*db.execute("SELECT texts, characters, churn FROM corpus").fetchone())

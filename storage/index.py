@@ -1,0 +1,48 @@
+"""The text index: exact, case-sensitive phrase search over every stored document."""
+
+from collections.abc import Collection, Iterator, Sequence
+from itertools import groupby
+
+import numpy as np
+
+from storage import catalog, documents
+from storage.arrays import Array, firsts
+from storage.database import Connection
+from storage.segment import Phrases, Segment
+from storage.tokens import tokenize
+
+
+class Index:
+    """The segments that SQLite listed when this was opened, or only those given."""
+
+    def __init__(self, db: Connection, only: Collection[int] | None = None) -> None:
+        self.db = db
+        self.folder = catalog.folder(db)
+        self.segments = [
+            Segment(self.folder / name, catalog.texts_in(db, segment_id) if holes else None)
+            for segment_id, name, _, holes in catalog.segments(db)
+            if only is None or segment_id in only
+        ]
+
+    def locate(self, phrases: Sequence[str]) -> Iterator[tuple[Segment, Array, Array]]:
+        """For each segment, every match: the number of the phrase, and its first position."""
+        prepared = Phrases([tokenize(phrase) for phrase in phrases])
+        for segment in self.segments:
+            yield segment, *segment.locate(prepared)
+
+    def counts(self, phrases: Sequence[str]) -> Array:
+        """How many documents hold each phrase. One large batch is far quicker than many calls."""
+        total = np.zeros(len(phrases), np.int64)
+        for segment, numbers, positions in self.locate(phrases):
+            pairs = np.sort(numbers << 32 | segment.text_of(positions))
+            total += np.bincount(pairs[firsts(pairs)] >> 32, minlength=len(phrases))
+        return total
+
+    def quote(self, segment: Segment, sentences: Array) -> list[tuple[int, int, str]]:
+        """The text id, offset and wording of each sentence; no wording if it was just deleted."""
+        spans = segment.spans(np.asarray(sentences, np.int64))
+        quoted = {}
+        for text_id, group in groupby(sorted(set(spans)), key=lambda span: span[0]):
+            text = documents.text(self.db, text_id) or ""
+            quoted |= {span: (text_id, span[1], text[span[1] : span[2]]) for span in group}
+        return [quoted[span] for span in spans]

@@ -1,0 +1,158 @@
+"""One immutable, memory-mapped piece of the text index."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+import xxhash
+
+from storage import arrayfile, tokens
+from storage.arrays import Array, lookup, mix, ranges
+
+_CHUNK = 2_000_000  # candidate positions checked at once, which bounds a search's memory
+
+
+def word_hashes(words: Sequence[str]) -> Array:
+    """Each word's identity across segments. A sentence break's is 0."""
+    digest = xxhash.xxh3_64_intdigest
+    hashes = (0 if w == tokens.BREAK else digest(w.encode(errors="replace")) for w in words)
+    return np.fromiter(hashes, np.uint64, len(words))
+
+
+def fold(hashes: Array, starts: Array, sizes: Array, through: Array | None = None) -> Array:
+    """One hash for each run of words. With `through`, word i's hash is `hashes[through[i]]`."""
+    folded = np.zeros(len(starts), np.uint64)
+    live = np.flatnonzero(sizes > 0)
+    step = 0
+    while len(live):
+        at = starts[live] + step
+        folded[live] = mix(folded[live], hashes[at if through is None else through[at]])
+        step += 1
+        live = live[sizes[live] > step]
+    return folded
+
+
+class Phrases:
+    """Token sequences, prepared once for a search of every segment."""
+
+    def __init__(self, phrases: Sequence[Sequence[str]]) -> None:
+        numbers: dict[str, int] = {}
+        flat = [numbers.setdefault(word, len(numbers)) for phrase in phrases for word in phrase]
+        self.words = word_hashes(list(numbers))
+        self.ids = np.array(flat, np.int64)
+        self.sizes = np.fromiter(map(len, phrases), np.int64, len(phrases))
+        self.starts = np.cumsum(self.sizes) - self.sizes
+        self.hashes = fold(self.words, self.starts, self.sizes, self.ids)
+
+
+def build(folder: Path, text_ids: Sequence[int], texts: Sequence[str]) -> str:
+    """Index texts in a new, synced file, and return its name."""
+    scan = tokens.scan(texts)
+    hashes = word_hashes(scan.words)
+    order = np.argsort(hashes)
+    renumber = np.empty(len(order), np.uint32)
+    renumber[order] = np.arange(len(order))
+    ids = renumber[scan.ids]
+    keyed = ids.astype(np.uint64) << np.uint64(32) | np.arange(len(ids), dtype=np.uint64)
+    keyed.sort()
+    breaks = np.flatnonzero(ids == 0)
+    firsts = np.minimum(breaks + 1, len(ids) - 1)
+    text_starts = np.cumsum([0] + [len(text) + 1 for text in texts])
+    # The line break that the scan adds to each text is the last token to end within it.
+    bounds = np.searchsorted(np.maximum.accumulate(scan.ends), text_starts, "right") - 1
+    bounds[0] = 0
+    base = text_starts[np.searchsorted(bounds, breaks, "right") - 1]
+    arrays = {
+        "ids": ids,
+        "positions": keyed.astype(np.uint32),
+        "offsets": np.append(0, np.cumsum(np.bincount(ids))).astype(np.uint32),
+        "hashes": hashes[order],
+        "words": arrayfile.pack_words([scan.words[i] for i in order.tolist()]),
+        "text_ids": np.array(text_ids, np.int64),
+        "text_hashes": word_hashes(texts),
+        "bounds": bounds,
+        "sentence_starts": (scan.starts[firsts] - base).astype(np.int32),
+        "sentence_ends": (scan.ends[np.append(breaks[1:] - 1, 0)] - base).astype(np.int32),
+    }
+    return arrayfile.write(folder, ".segment", arrays)
+
+
+class Segment:
+    """The tokens of some texts, and each word's positions. Token 0 is the sentence break."""
+
+    def __init__(self, path: Path, live_ids: Sequence[int] | None = None) -> None:
+        arrays = self._arrays = arrayfile.read(path)
+        self.ids, self.hashes = arrays["ids"], arrays["hashes"]
+        self.positions, self.offsets = arrays["positions"], arrays["offsets"]
+        self.text_ids, self.text_hashes = arrays["text_ids"], arrays["text_hashes"]
+        self.bounds = arrays["bounds"]  # the break before each text, and the last break
+        self.breaks = self.positions[: self.offsets[1]]
+        self.live = np.isin(self.text_ids, self.text_ids if live_ids is None else live_ids)
+
+    @cached_property
+    def words(self) -> list[str]:
+        """The word for each token id."""
+        return arrayfile.unpack_words(self._arrays["words"])
+
+    def text_of(self, positions: Array) -> Array:
+        """The number, within this segment, of the text at each position."""
+        return np.searchsorted(self.bounds, positions, "left") - 1
+
+    def sentence_of(self, positions: Array) -> Array:
+        """The number of the sentence at each position. Sentence n follows `breaks[n]`."""
+        return np.searchsorted(self.breaks, np.asarray(positions, np.uint32)) - 1
+
+    def tokens(self, start: int, end: int) -> list[str]:
+        """The words from one position up to another."""
+        words = self.words
+        return [words[i] for i in self.ids[start:end].tolist()]
+
+    def sentence(self, number: int) -> list[str]:
+        """The tokens of a sentence."""
+        return self.tokens(self.breaks[number] + 1, self.breaks[number + 1])
+
+    def spans(self, sentences: Array) -> list[tuple[int, int, int]]:
+        """The text id and character offsets of each sentence."""
+        text_ids = self.text_ids[self.text_of(self.breaks[sentences] + 1)]
+        starts, ends = (self._arrays[f"sentence_{edge}"][sentences] for edge in ("starts", "ends"))
+        return list(zip(text_ids.tolist(), starts.tolist(), ends.tolist(), strict=True))
+
+    def locate(self, phrases: Phrases) -> tuple[Array, Array]:
+        """Every match in a live text: the number of the phrase, and its first position."""
+        local = lookup(self.hashes, phrases.words)
+        frequency = np.where(local < 0, 0, self.offsets[local + 1] - self.offsets[local])
+        numbers = np.flatnonzero(phrases.sizes)
+        if not len(numbers):
+            return numbers, numbers
+        # Each phrase is sought around its rarest word. Phrases that have that word at the same
+        # place and the same length share one pass over its positions.
+        ranked = frequency.astype(np.int64)[phrases.ids] << 32 | np.arange(len(phrases.ids))
+        rarest = np.minimum.reduceat(ranked, phrases.starts[numbers])
+        numbers, rarest = numbers[rarest >> 32 > 0], rarest[rarest >> 32 > 0] & 0xFFFFFFFF
+        place = rarest - phrases.starts[numbers]
+        shapes, shape_of = np.unique(
+            local[phrases.ids[rarest]] << 32 | place << 16 | phrases.sizes[numbers],
+            return_inverse=True,
+        )
+        wanted = mix(phrases.hashes[numbers], shape_of.astype(np.uint64))
+        order = np.argsort(wanted)
+        wanted, numbers = wanted[order], numbers[order]
+        lows = self.offsets[shapes >> 32].astype(np.int64)
+        sizes = self.offsets[(shapes >> 32) + 1] - lows
+        cuts = np.flatnonzero(np.diff(np.cumsum(sizes) // _CHUNK)) + 1
+        found = []
+        for part in np.split(np.arange(len(shapes)), cuts):
+            shape = np.repeat(part, sizes[part])
+            starts = self.positions[ranges(lows[part], sizes[part])] - (
+                shapes[shape] >> 16 & 0xFFFF
+            )
+            lengths = shapes[shape] & 0xFFFF
+            lengths[(starts < 0) | (starts + lengths > len(self.ids))] = 0
+            seen = mix(fold(self.hashes, starts, lengths, self.ids), shape.astype(np.uint64))
+            low = lookup(wanted, seen)
+            hit = np.flatnonzero(low >= 0)
+            hit = hit[self.live[self.text_of(starts[hit])]]
+            copies = np.searchsorted(wanted, seen[hit], "right") - low[hit]
+            found.append((numbers[ranges(low[hit], copies)], np.repeat(starts[hit], copies)))
+        return np.concatenate([n for n, _ in found]), np.concatenate([p for _, p in found])
