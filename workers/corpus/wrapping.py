@@ -1,0 +1,45 @@
+"""Joining hard-wrapped lines, because the tokenizer ends a sentence at every line break."""
+
+import re
+
+# Lines of about this many characters were cut by a margin; longer ones are whole paragraphs.
+_WIDTHS = range(48, 133)
+_LONE_BREAK = re.compile(r"\n(?<!\n\n)(?!\r?\n|\Z)")
+_ITEM = re.compile(r"\s*(?:[-*•◦▪‣–+]|\(?(?:\d{1,2}|[a-z])[.)])\s")
+_UNFINISHED = frozenset(
+    "a an the and or of in on at to by for from with as such like including especially other is"
+    " are was were than that between St. Mt. Mr. Mrs. Dr. e.g. i.e.".split()
+)
+
+
+def unwrap(text: str) -> str:
+    """The text with each break inside a paragraph turned into spaces. Offsets do not move."""
+    if not _LONE_BREAK.search(text):
+        return text
+    lines = text.split("\n")
+    widths = [len(line.rstrip()) for line in lines]
+    pieces = []
+    for i, line in enumerate(lines[:-1]):
+        if widths[i] and widths[i + 1] and _continues(line, lines[i + 1], _margin(widths, i)):
+            pieces.append(line.replace("\r", " ") + " ")
+        else:
+            pieces.append(line + "\n")
+    return "".join(pieces) + lines[-1]
+
+
+def _margin(widths: list[int], i: int) -> int:
+    """The longest of the lines around line `i`."""
+    return max(widths[max(i - 4, 0) : i + 5])
+
+
+def _continues(line: str, following: str, margin: int) -> bool:
+    if _ITEM.match(following):
+        return False
+    words, first = line.rsplit(None, 3), following.split(None, 1)[0]
+    last = words[-1]
+    if last[-1] == "," or (len(words) > 1 and last in _UNFINISHED):
+        return True
+    if first[0].islower() and len(words) > 3 and last[-1] not in ".!?:":
+        return True
+    # The next word would not have fitted. Proportional type makes the margin inexact.
+    return margin in _WIDTHS and len(line) + 1 + len(first) > 0.85 * margin
