@@ -33,7 +33,7 @@ class Problem:
 class Input:
     """A stream to read, its name, and where its records keep their text and id."""
 
-    stream: io.BufferedReader
+    stream: "io.BufferedReader[Any]"
     name: str
     text_field: str = "text"
     id_field: str = "id"
@@ -83,7 +83,7 @@ class _Expansion(io.RawIOBase):
 
 
 @contextmanager
-def open_stream(path: Path) -> Iterator[io.BufferedReader]:
+def open_stream(path: Path) -> Iterator["io.BufferedReader[Any]"]:
     with io.BufferedReader(io.FileIO(path), 1 << 18) as file:
         if decompress := DECOMPRESSORS.get(path.suffix.lower()):
             with decompress(file) as unpacked:

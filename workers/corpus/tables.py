@@ -23,9 +23,15 @@ def records(lines: Iterable[str], column: str) -> Iterator[tuple[int, list[str],
     if not any(map(str.strip, head)):
         return
     above, separator, header = _find_header(head, column)
-    rows = csv.reader(chain(head[above:], lines), delimiter=separator, skipinitialspace=True)
+    # The mark after the last line comes back as a row of its own, unless a quote swallows it.
+    rest = chain(head[above:], lines, ["\0"])
+    rows = csv.reader(rest, delimiter=separator, skipinitialspace=True)
     number = above + 1
     for cells in rows:
+        if cells == ["\0"]:
+            return
+        if cells and cells[-1].endswith("\0"):
+            raise ValueError(f"the quote that opens in line {number} is never closed")
         if any(map(str.strip, cells)) and not _repeats(cells, header):
             yield number, header, cells
         number = above + rows.line_num + 1
