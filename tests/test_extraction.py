@@ -1,0 +1,106 @@
+"""Rules applied to sentences: what they must find, and what they must leave alone."""
+# ruff: noqa: E501
+
+from functools import cache
+
+import pytest
+
+from storage.tokens import sentences
+from workers.extract.matcher import Matcher
+from workers.extract.rules import instantiate
+
+
+@cache
+def matcher(label, *patterns):
+    return Matcher(instantiate([label], patterns))
+
+
+def extract(label, text, *patterns):
+    found = matcher(label, *patterns).extract
+    return [hit for sentence in sentences(text) for hit in found(sentence.tokens)]
+
+
+def table(text):
+    """Rows of `label | sentence | name; name`."""
+    rows = [[cell.strip() for cell in line.split("|")] for line in text.strip().splitlines()]
+    return [(label, text, names.split("; ") if names else []) for label, text, names in rows]
+
+
+FOUND = """
+city | We fly to cities such as Salt Lake City and Ho Chi Minh City. | Salt Lake City; Ho Chi Minh City
+island | Ferries serve Greek islands, for example Naxos and Paros. | Naxos; Paros
+city | Cities such as Graz | Graz
+city | Others agreed, and cities such as Graz followed. | Graz
+city | Many cities, e.g. Lyon and St. Louis, run trams. Fares are low. | Lyon; St. Louis
+city | We compared cities in Europe such as Lyon and Graz. | Lyon; Graz
+city | Tartu is a city in Estonia. | Tartu
+city | Rents rose in cities such as Austin, Texas, and Portland, Oregon. | Austin; Portland
+city | Rents rose in cities like Austin, Texas; Salem, Oregon; and Reno, Nevada. | Austin; Salem; Reno
+city | Rents rose in cities such as Austin, Texas. | Austin
+city | In cities such as Lyon and Graz, Germans are rare. | Lyon; Graz
+city | In cities such as Lyon, trams are common. | Lyon
+city | Cities such as Lyon bustle. | Lyon
+city | He saw such old cities as Rio de Janeiro and Frankfurt am Main. | Rio de Janeiro; Frankfurt am Main
+city | Trams run in Lyon, Graz, The Hague and other large cities. | Lyon; Graz; The Hague
+city | In France, Lyon and other cities have trams. | Lyon
+city | It links the cities of Leeds and York. | Leeds; York
+city | The port city of Aden lies south. | Aden
+city | Riga (Latvian: Rīga (listen)) is the capital and largest city of Latvia. | Riga
+city | Austin, Texas is a city. | Austin
+city | Founded in 1200, Riga is a busy city. | Riga
+city | They reached Tartu, a small city in Estonia. | Tartu
+city | They built a city called Akhetaten. | Akhetaten
+city | Its largest city, Lagos, is on the coast. | Lagos
+city | Leeds and York are cities in England. | Leeds; York
+country | Aid reached countries such as Trinidad and Tobago, Chile and Peru. | Trinidad and Tobago; Chile; Peru
+country | It went to countries like Chile, Antigua and Barbuda, and Peru. | Chile; Antigua and Barbuda; Peru
+country | Andorra (Catalan), officially the Principality of Andorra, is a landlocked country. | Andorra
+country | He saw countries including the Netherlands and the Republic of Ireland. | Netherlands; Republic of Ireland
+programming language | She writes programming languages such as Fortran77/Lua/Go daily. | Fortran77; Lua; Go
+programming language | She knows programming languages such as PL/SQL and C/C++. | PL/SQL; C; C++
+programming language | She knows programming languages such as C++, C# and Objective-C. | C++; C#; Objective-C
+programming language | She knows programming languages such as Java and C. | Java; C
+film | He loves films such as Gone with the Wind and The Lord of the Rings. | Gone with the Wind; The Lord of the Rings
+film | He loves films such as "Jaws" and "Alien". | Jaws; Alien
+film | He loves films such as "Jaws," "Up" (2009) and Scott's "Alien." | Jaws; Up; Alien
+film | "Jaws" is a 1975 American thriller film directed by Steven Spielberg. | Jaws
+film | She was in the 1979 film "Alien". | Alien
+actor | She married actor Tom Hanks in 1988. | Tom Hanks
+actor | Ann Lee (born 1950) is an American singer, writer and actor. | Ann Lee
+actor | Ann Lee is an actor and film producer. | Ann Lee
+disease | They fight diseases such as malaria and yellow fever. | malaria; yellow fever
+disease | Diseases such as Lyme disease, AIDS and Alzheimer's disease cause harm. | Lyme disease; AIDS; Alzheimer's disease
+disease | Diseases such as hepatitis B and type 2 diabetes are common. | hepatitis B; type 2 diabetes
+disease | It is used to treat yellow fever, cholera and other diseases. | yellow fever; cholera
+drug | Drugs such as imatinib (Gleevec) and 5-fluorouracil were given. Imatinib is a drug. | imatinib; 5-fluorouracil; Imatinib
+drug | They prescribe drugs such as statins. | statins
+statin | Statins such as atorvastatin are cheap. | atorvastatin
+company | Companies such as Acme Inc. grew. Acme and other companies hired. | Acme Inc.; Acme
+company | We sued companies such as Acme, Inc., eBay and Procter & Gamble. | Acme, Inc.; eBay; Procter & Gamble
+head of state | He met heads of state such as Charles de Gaulle. | Charles de Gaulle
+"""
+NOT_FOUND = """
+form | The form of Lyon changed. |
+city | It is a city with many parks. |
+city | Cities such as these are expensive. |
+city | Cities such as |
+city | such as cities |
+city | Tartu is not a city. |
+city | The capital of France is a city. |
+city | Kallio is a district of the city. |
+city | He toured cities in countries such as Peru. |
+city | He toured the cities of Europe. |
+city | They met at Mexico City Airport. |
+city | City Hall was closed. |
+film | She met film director Ann Lee. |
+film | Ann Lee is a film and television actor. |
+film | In the film Bond is captured. |
+film | The sequel is a film about dogs. |
+country | Ann Lee is a country music singer. |
+country | Ann Lee is the country's best singer. |
+"""
+
+
+@pytest.mark.parametrize(("label", "text", "names"), table(FOUND) + table(NOT_FOUND))
+def test_a_sentence_gives_exactly_its_instances(label, text, names):
+    assert [hit.name for hit in extract(label, text)] == names

@@ -1,0 +1,286 @@
+"""Noun phrases: where one name, quoted title or common-noun term starts and ends.
+
+Every function takes tokens that end with `PADDING`. Looking a little past either end of the
+sentence (a negative index wraps round) then finds an empty token, with no bounds to check.
+"""
+
+from typing import Literal, NamedTuple
+
+from storage.tokens import CLOSE_QUOTE, OPEN_QUOTE, join
+from workers.extract.inflect import singular
+from workers.extract.lexicon import (
+    ARTICLES,
+    AUXILIARIES,
+    CALENDAR_WORDS,
+    COMMON_VERBS,
+    EMPTY_NOUNS,
+    LEGAL_SUFFIXES,
+    NAME_CONNECTORS,
+    NOUN_VERBS,
+    PREPOSITIONS,
+)
+from workers.extract.words import (
+    CAPITAL,
+    FUNCTION,
+    MARK,
+    NOUN,
+    NUMBER,
+    OPENER,
+    VERB,
+    is_plural_noun,
+    is_sentence_adverb,
+    shape,
+)
+
+Kind = Literal["name", "title", "term"]
+PADDING = [""] * 4
+MAX_NAME, MAX_TITLE, MAX_TERM, MAX_ASIDE = 12, 24, 4, 80  # tokens
+ENDS = frozenset(["", *",.;:)(!?—–", "and", "or"])
+_SUFFIXES = frozenset({"jr", "sr"}) | LEGAL_SUFFIXES - {"co", "corporation", "limited"}
+_ALIAS_CUES = frozenset("or also known as called formerly now aka a.k.a. abbreviated".split())
+
+
+class Phrase(NamedTuple):
+    """`tokens[start:end]` is the phrase; `after` is past its closing quote and parentheses."""
+
+    kind: Kind
+    start: int
+    end: int
+    after: int
+
+
+def is_verb(token: str) -> bool:
+    return token in AUXILIARIES or shape(token) == VERB
+
+
+def skip_asides(tokens: list[str], i: int) -> int:
+    """The place after the parentheses that open at `i`, if any do."""
+    depth = 0
+    for j in range(i, min(i + MAX_ASIDE, len(tokens))):
+        if tokens[j] == "(":
+            depth += 1
+        elif not depth:
+            break
+        elif tokens[j] == ")":
+            depth -= 1
+            i = i if depth else j + 1
+    return i
+
+
+def before_aside(tokens: list[str], end: int) -> int:
+    """Where the parenthesis that closes just before `end` opens; `end` itself if none does."""
+    depth = 0
+    for j in range(end - 1, max(end - MAX_ASIDE, -1), -1):
+        depth += (tokens[j] == ")") - (tokens[j] == "(")
+        if not depth:
+            return j if tokens[j] == "(" else end
+    return end
+
+
+def _name_end(tokens: list[str], start: int) -> int:
+    first = tokens[start]
+    # An everyday word with a capital can only be the start of a title, which may hold prepositions.
+    titled = start > 0 and (shape(first) == OPENER or first.lower() in COMMON_VERBS)
+    i = start + 1
+    while i < start + MAX_NAME:
+        token = tokens[i]
+        form = shape(token)
+        if form == CAPITAL or (form == OPENER and tokens[i - 1][-1:] != "."):
+            i += 1
+        elif form == NUMBER:
+            if len(token) > 3 or not token[-1].isdigit() or shape(tokens[i + 1]) == NOUN:
+                break
+            i += 1
+        elif token == ",":
+            if tokens[i + 1].lower().rstrip(".") not in _SUFFIXES or tokens[i + 1].islower():
+                break
+            i += 2
+        elif token == "'s" and (tokens[i + 1] in ENDS or is_verb(tokens[i + 1])):
+            return i + 1
+        elif (
+            token in NAME_CONNECTORS
+            or token in ("of", "'s", "the")
+            or (titled and token in PREPOSITIONS and (token != "in" or first != "The"))
+        ):
+            j = i + 1 + (tokens[i + 1] in NAME_CONNECTORS or tokens[i + 1] in ("the", "a"))
+            if shape(tokens[j]) != CAPITAL:
+                break
+            i = j + 1
+        else:
+            break
+    return i
+
+
+def _is_code(token: str) -> bool:
+    """The "B" of "hepatitis B", or the "2" of "type 2 diabetes"."""
+    return 0 < len(token) <= 3 and (token.isupper() or (len(token) == 1 and token.isdigit()))
+
+
+def _term_end(tokens: list[str], start: int, i: int) -> int:
+    """The end of the common nouns and adjectives from `i` on, in a phrase begun at `start`."""
+    limit = i + MAX_TERM + 1
+    while i < limit:
+        token = tokens[i]
+        if shape(token) != NOUN and not (i > start and _is_code(token)):
+            break
+        if i > start and (
+            is_plural_noun(tokens[i - 1])
+            or (token in NOUN_VERBS and tokens[i + 1] not in ENDS and not is_verb(tokens[i + 1]))
+            or (token.endswith("ing") and tokens[i + 1] not in ENDS)
+        ):
+            break
+        i += 1
+    return i
+
+
+def _title(tokens: list[str], start: int) -> Phrase | None:
+    if CLOSE_QUOTE not in (window := tokens[start : start + MAX_TITLE]):
+        return None
+    close = start + window.index(CLOSE_QUOTE)
+    end = close - (tokens[close - 1] in (",", ".", ";", ":"))
+    if end <= start or OPEN_QUOTE in tokens[start:end] or shape(tokens[start]) == MARK:
+        return None
+    return Phrase("title", start, end, skip_asides(tokens, close + 1))
+
+
+def phrase_at(tokens: list[str], i: int) -> Phrase | None:
+    """The longest phrase that starts at `i`, less its article."""
+    if tokens[i] in ARTICLES or (i == 0 and tokens[0].lower() in ARTICLES):
+        i += 1
+    token = tokens[i]
+    if token == OPEN_QUOTE:
+        return _title(tokens, i + 1)
+    form = shape(token)
+    kind: Kind = "term"
+    if form == CAPITAL or (form == OPENER and i > 0):
+        end = _name_end(tokens, i)
+        if end == i + 1 and (form == OPENER or token in CALENDAR_WORDS):
+            return None
+        if i == 0 and is_sentence_adverb(token):
+            return None
+        rest = end + (tokens[end] == "'s")
+        if tokens[rest] == OPEN_QUOTE and rest > end:  # Spielberg's "Jaws"
+            return _title(tokens, rest + 1)
+        if shape(tokens[rest]) == NOUN and (longer := _term_end(tokens, i, rest)) > rest:
+            end = longer
+        else:
+            kind = "name"
+    elif form == NOUN or (form == VERB and token.endswith("ed") and shape(tokens[i + 1]) == NOUN):
+        end = _term_end(tokens, i, i + 1)
+        if end - i > MAX_TERM + 1:
+            return None
+    else:
+        return None
+    return Phrase(kind, i, end, skip_asides(tokens, end))
+
+
+def name_within(tokens: list[str], phrase: Phrase) -> Phrase | None:
+    """The name with which a term begins: "Lyon" in "Lyon boasts"."""
+    if shape(tokens[phrase.start]) != CAPITAL:
+        return None
+    end = _name_end(tokens, phrase.start)
+    return Phrase("name", phrase.start, end, end)
+
+
+def phrase_before(tokens: list[str], end: int) -> Phrase | None:
+    """The longest phrase that ends, with its parentheses, just before `end`."""
+    stop = before_aside(tokens, end)
+    last = tokens[stop - 1]
+    if last == CLOSE_QUOTE:
+        for i in range(stop - 2, max(stop - MAX_TITLE, -1), -1):
+            if tokens[i] == OPEN_QUOTE:
+                return _title(tokens, i + 1)
+        return None
+    if shape(last) > NUMBER and last != "'s":
+        return None
+    i = stop - 1
+    if shape(last) == NOUN or _is_code(last):
+        while stop - i <= MAX_TERM and shape(tokens[i - 1]) == NOUN:
+            if tokens[i - 1] in NOUN_VERBS or is_plural_noun(tokens[i - 1]):
+                break
+            i -= 1
+    starts = [i]
+    while i > 0 and stop - i < MAX_NAME:
+        i -= 1
+        token = tokens[i]
+        if shape(token) == CAPITAL or (token == "The" and i > 0):
+            starts.append(i)
+        elif token == ",":
+            if tokens[i + 1].lower().rstrip(".") not in _SUFFIXES:
+                break
+        elif token not in NAME_CONNECTORS and token not in ("of", "the", "'s"):
+            break
+    for start in reversed(starts):
+        if start == 0 and len(starts) > 1 and shape(tokens[0].lower()) not in (NOUN, CAPITAL):
+            continue  # "Visit Lyon": the capital only opens the sentence.
+        phrase = phrase_at(tokens, start)
+        if phrase and phrase.end == stop:
+            return phrase
+    return None
+
+
+def is_whole(tokens: list[str], phrase: Phrase) -> bool:
+    """Whether a phrase names something, rather than being a piece of a longer description."""
+    following = tokens[phrase.end]
+    if phrase.kind == "title":
+        return True
+    if following == "'s" or shape(following) in (CAPITAL, OPENER) or following == OPEN_QUOTE:
+        return following != "'s" and tokens[phrase.end - 1][-1] == "."
+    if phrase.kind == "name":
+        return True
+    last = tokens[phrase.end - 1]
+    return (
+        following not in ("of", "such", "like", "including")
+        and shape(following) != NUMBER
+        and singular(last) not in EMPTY_NOUNS
+        and shape(last) != FUNCTION
+    )
+
+
+def spellings(tokens: list[str], phrase: Phrase) -> list[str]:
+    """The name in a phrase; several if slashes part them, as in "Lua/Go" but not "PL/SQL"."""
+    text = join(tokens[phrase.start : phrase.end])
+    if len(last := tokens[phrase.end - 1]) == 2 and last[1] == "." and not tokens[phrase.end]:
+        text = text[:-1]  # The sentence's full stop, taken for an initial's: "Java and C."
+    if "/" not in text or phrase.kind == "title":
+        return [text]
+    parts = [part for part in map(str.strip, text.split("/")) if part]
+    acronym = parts[0].isupper() and len(parts) == 2 and parts[1][-1] not in "+#"
+    if (acronym and (len(parts[0]) <= 3 or parts[1].isupper())) or any(map(str.isdigit, parts)):
+        return [text]
+    return parts
+
+
+def aliases(tokens: list[str], phrase: Phrase) -> tuple[str, ...]:
+    """Another name in parentheses: "imatinib (Gleevec)", but not "Lyon (France)"."""
+    opening = phrase.end + (phrase.kind == "title")
+    if phrase.after <= opening or tokens[opening] != "(":
+        return ()
+    i = opening + 1
+    while tokens[i] in _ALIAS_CUES:
+        i += 1
+    alias = phrase_at(tokens, i)
+    if not alias or tokens[alias.after] != ")":
+        return ()
+    own, other = join(tokens[phrase.start : phrase.end]), join(tokens[alias.start : alias.end])
+    single = phrase.end - phrase.start == alias.end - alias.start == 1
+    sure = (
+        i > opening + 1
+        or _abbreviates(other, own)
+        or _abbreviates(own, other)
+        or (single and (phrase.start == 0 or {phrase.kind, alias.kind} == {"name", "term"}))
+        or (phrase.kind == "term" and alias.kind == "name" and not other.isupper())
+    )
+    return (other,) if sure else ()
+
+
+def _abbreviates(short: str, long: str) -> bool:
+    """Whether the capitals of `short` occur in order in `long`, from its first letter on."""
+    letters = [letter.lower() for letter in short.removesuffix("s") if letter.isalnum()]
+    rest = iter(long.lower())
+    return (
+        short.removesuffix("s").isupper()
+        and 1 < len(letters) < len(long)
+        and letters[0] == long[0].lower()
+        and all(letter in rest for letter in letters)
+    )
