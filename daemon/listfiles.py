@@ -120,7 +120,9 @@ def _below_header(rows: list[Row], own: set[str], width: int) -> tuple[list[Row]
             data = [row for row in rows[at + 1 :] if row[1] != cells]
             counters = [i for i in filled if i < len(keys) and keys[i] in ("", "#", "id")]
             rest = [i for i in filled if i not in first + counters]
-            order = first + rest if named[0] is not None else [i for i in filled if i not in counters]
+            order = (
+                first + rest if named[0] is not None else [i for i in filled if i not in counters]
+            )
             return data, (order + padding)[:width]
     return rows, (filled + padding)[:width]
 

@@ -8,7 +8,9 @@ from benchmarks import main_text
 from workers.corpus.html import read_html
 
 PAGES = Path(__file__).parents[2] / "shared/data/pages.tar.xz"
-PROSE = "<p>The night train leaves at nine and reaches the coast before breakfast is served.</p>" * 6
+PROSE = (
+    "<p>The night train leaves at nine and reaches the coast before breakfast is served.</p>" * 6
+)
 
 
 def items(page):
@@ -25,7 +27,9 @@ def test_neighbouring_blocks_are_neither_glued_nor_repeated():
 
 
 def test_inline_markup_and_source_line_breaks_stay_inside_the_sentence():
-    body = b"<p>cities such\nas <b>Gr</b>az<sup class=reference>[1]</sup> <i>and</i>&nbsp;Linz<br>Next"
+    body = (
+        b"<p>cities such\nas <b>Gr</b>az<sup class=reference>[1]</sup> <i>and</i>&nbsp;Linz<br>Next"
+    )
     assert read_html(body).text == "cities such as Graz and Linz\nNext"
 
 

@@ -56,7 +56,9 @@ def test_headlines_and_plain_lists_are_not_joined():
 @given(st.lists(st.sampled_from(["\n", "\r\n", " ", "the", "Graz,", "x" * 50, "- ", "\x1c"])))
 def test_unwrapping_moves_no_character(pieces):
     text = "".join(pieces)
-    assert all(a == b or (a in "\r\n" and b == " ") for a, b in zip(text, unwrap(text), strict=True))
+    assert all(
+        a == b or (a in "\r\n" and b == " ") for a, b in zip(text, unwrap(text), strict=True)
+    )
 
 
 @pytest.mark.parametrize(("suffix", "module"), [(".gz", gzip), (".bz2", bz2), (".XZ", lzma)])
@@ -102,7 +104,10 @@ def test_a_long_text_comes_in_parts_that_end_with_a_paragraph(read, tmp_path):
 def test_markdown(read):
     text = "---\ntitle: Trams\n---\n# Lines\nWe like *cities* such\nas [Graz](g).\n- A\n- B\n- C\n"
     [document] = read("a.md", text)
-    assert (document.title, document.text) == ("Trams", "Lines\nWe like cities such as Graz.\nA\nB\nC")
+    assert (document.title, document.text) == (
+        "Trams",
+        "Lines\nWe like cities such as Graz.\nA\nB\nC",
+    )
     assert items(document) == [["A", "B", "C"]]
 
 
@@ -129,8 +134,16 @@ def test_table_mistakes_are_named(read):
 @pytest.mark.parametrize(
     ("name", "content", "id"),
     [
-        ("a.txt", "\nPMID- 12\nTI  - Trams\nAB  - Run in\n      Graz.\nFAU - Ng, A\n      B\n", "12"),
-        ("a.ris", "TY  - JOUR\nT1  - Trams\nAB  - Run in\nGraz.\nDO  - 10.1/x\nER  - \n\n", "10.1/x"),
+        (
+            "a.txt",
+            "\nPMID- 12\nTI  - Trams\nAB  - Run in\n      Graz.\nFAU - Ng, A\n      B\n",
+            "12",
+        ),
+        (
+            "a.ris",
+            "TY  - JOUR\nT1  - Trams\nAB  - Run in\nGraz.\nDO  - 10.1/x\nER  - \n\n",
+            "10.1/x",
+        ),
         (
             "a.xml",
             "<PubmedArticleSet><PubmedArticle><PMID>12</PMID><ArticleTitle>Trams</ArticleTitle>"
@@ -163,7 +176,11 @@ def test_word(read):
 def test_web_archives(read):
     writer = WARCWriter(archive := io.BytesIO(), gzip=True)
     page = gzip.compress(f"<nav>Home</nav><p>{SENTENCE}".encode())
-    for status, media in [("200 OK", "text/html"), ("404 No", "text/html"), ("200 OK", "image/png")]:
+    for status, media in [
+        ("200 OK", "text/html"),
+        ("404 No", "text/html"),
+        ("200 OK", "image/png"),
+    ]:
         fields = [("Content-Type", media), ("Content-Encoding", "gzip")]
         headers = StatusAndHeaders(status, fields, protocol="HTTP/1.1")
         writer.write_record(
@@ -210,7 +227,11 @@ def test_pdf_gives_clean_text_and_page_offsets(read):
         " they fell in cities such as Winston-Salem. Ridership was flat throughout in cities such"
         " as Buenos Aires and Lima. Nobody expected the same of smaller Norwegian towns."
     )
-    assert [document.text[at:].split()[0] for at in document.pages] == ["Findings", "Aires", "towns."]
+    assert [document.text[at:].split()[0] for at in document.pages] == [
+        "Findings",
+        "Aires",
+        "towns.",
+    ]
 
 
 @pytest.mark.parametrize(

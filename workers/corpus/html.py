@@ -6,13 +6,14 @@ fewest links.
 """
 
 import re
+from codecs import BOM_UTF8
 from collections import Counter
 from dataclasses import dataclass, field
 from itertools import accumulate
 from urllib.parse import urljoin
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
-from w3lib.encoding import html_to_unicode
+from w3lib.encoding import html_encoding, html_to_unicode
 
 from workers.corpus.outline import Outline, outline
 
@@ -22,10 +23,10 @@ MAX_DEPTH = 4_000  # Parsing takes time that grows with the square of the depth.
 MIN_LIST_ITEMS = 3
 _LABEL = 25  # A line's first characters earn nothing, since labels and buttons have as many.
 _ARTICLE = 200  # A page where no element scores this much is short, and is kept whole.
-_TAG = re.compile(r"<(/?)([a-zA-Z][^\s/<>]*+)")
+_TAG = re.compile(rb"<(/?)([a-zA-Z][^\s/<>]*+)")
 _NEVER_NESTED = frozenset(
-    "area base br col dd dt embed hr img input li link meta option p param path source td th tr"
-    " track use wbr".split()
+    b"area base br col dd dt embed hr img input li link meta option p param path source td th tr"
+    b" track use wbr".split()
 )
 
 
@@ -54,14 +55,18 @@ class Page:
 
 def read_html(body: bytes, content_type: str = "") -> Page:
     """Raises ValueError for a page nested deeper than MAX_DEPTH."""
-    return read_markup(html_to_unicode(content_type, body)[1], whole=False)
+    if html_encoding(content_type, body) != "utf-8":  # The parser takes UTF-8 as it is.
+        body = html_to_unicode(content_type, body)[1].encode()
+    return read_markup(body.removeprefix(BOM_UTF8), whole=False)
 
 
-def read_markup(markup: str, *, whole: bool) -> Page:
-    """Read decoded HTML. `whole` keeps all of it, for formats that have no navigation."""
+def read_markup(markup: bytes, *, whole: bool) -> Page:
+    """Read HTML in UTF-8. `whole` keeps all of it, for formats that have no navigation."""
     _check_depth(markup)
     tree = LexborHTMLParser(markup, scripting=True)
-    found = outline(tree.body) if tree.body else Outline()
+    found = outline(tree.body, hasty=not whole) if tree.body else Outline()
+    if tree.body and sum(map(len, found.lines)) < _ARTICLE:
+        found = outline(tree.body, hasty=False)
     kept = range(len(found.lines)) if whole else _main_lines(found)
     spans, position = {}, 0
     for i in kept:
@@ -81,10 +86,10 @@ def _href(node: LexborNode) -> str:
     return node.attrs.sget("href").strip()
 
 
-def _check_depth(markup: str) -> None:
-    if len(markup) < 400_000 and markup.count("<") < 5 * MAX_DEPTH:
+def _check_depth(markup: bytes) -> None:
+    if markup.count(b"<") < 5 * MAX_DEPTH:
         return
-    unclosed: Counter[str] = Counter()
+    unclosed: Counter[bytes] = Counter()
     depth = 0
     for closing, name in _TAG.findall(markup.lower()):
         if name not in _NEVER_NESTED and (not closing or unclosed[name]):

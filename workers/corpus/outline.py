@@ -9,7 +9,7 @@ from selectolax.lexbor import LexborNode
 
 from workers.corpus.wrapping import unwrap
 
-_INLINE, _SKIP, _LINK, _LINE, _BOX, _FURNITURE, _ITEM, _ROW, _CELL, _PRE = range(10)
+_INLINE, _SKIP, _LINK, _LINE, _BOX, _FURNITURE, _ITEM, _CELL, _PRE = range(9)
 _KINDS = {
     tag: kind
     for kind, tags in {
@@ -17,16 +17,18 @@ _KINDS = {
         " button select textarea label input img nav dialog rt title",
         _LINK: "a",
         _LINE: "p br hr h1 h2 h3 h4 h5 h6 ul ol dl dd blockquote caption summary address legend"
-        " table figure",
+        " table tr figure",
         _BOX: "body div section article main center form details fieldset",
         _FURNITURE: "aside footer header menu figcaption",
         _ITEM: "li dt",
-        _ROW: "tr",
         _CELL: "td th",
         _PRE: "pre",
     }.items()
     for tag in tags.split()
 }
+_SURELY, _HIDDEN = 2, 3  # Above 0 for content, and 1 for what is likely furniture.
+_MAX_COLUMNS = 100
+_UNDISPLAYED = re.compile(r"display:\s*none")
 _NAME_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+")
 _CERTAIN = frozenset(
     "comments comment disqus cookie cookies consent navigation contentinfo".split()
@@ -54,20 +56,37 @@ class Outline:
     cells: set[int] = field(default_factory=set)
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=16_384)
 def _suspicion(names: str) -> int:
-    """0 for content, 1 or 2 if classes, id and role likely or certainly mean furniture."""
-    words = {word.lower() for word in _NAME_WORD.findall(names)}
-    return 2 if words & _CERTAIN else int(bool(words & _LIKELY))
+    """What an element's classes, id or role say about it."""
+    if not _UNSEEN.isdisjoint(names.split()):
+        return _HIDDEN
+    words = " ".join(_NAME_WORD.findall(names)).lower().split()
+    return _SURELY if not _CERTAIN.isdisjoint(words) else int(not _LIKELY.isdisjoint(words))
 
 
-def outline(body: LexborNode) -> Outline:
-    """Walks with its own stack, since pages nest deeper than Python recurses."""
+def _judge(attributes: dict[str, str | None]) -> int:
+    worst = 0
+    for name, value in attributes.items():
+        if name == "class" or name == "id" or name == "role":
+            if value and (suspicion := _suspicion(value[:300])) > worst:
+                worst = suspicion
+        elif name == "hidden" or (name == "style" and value and _UNDISPLAYED.search(value)):
+            return _HIDDEN
+    return worst
+
+
+def outline(body: LexborNode, *, hasty: bool) -> Outline:
+    """`hasty` passes over furniture that has no paragraph, which saves a third of the work.
+
+    The walk has its own stack, since pages nest deeper than Python recurses.
+    """
     found = Outline()
     lines = found.lines
     pieces: list[str] = []
-    linked = links_open = column = 0
-    stack: list[tuple[LexborNode, int, int, int, int]] = []
+    linked = links_open = 0
+    stack: list[tuple[LexborNode, int, int, int]] = [(body, _BOX, 0, 0)]
+    table = _Columns()
 
     def end_line() -> None:
         nonlocal linked
@@ -77,83 +96,86 @@ def outline(body: LexborNode) -> Outline:
         pieces.clear()
         linked = 0
 
-    node: LexborNode | None = body
-    while True:
+    node = body.first_child
+    while stack:
         if node is None:
-            node, kind, start, suspicion, outer_column = stack.pop()
+            node, kind, start, suspicion = stack.pop()
             if kind == _LINK:
                 links_open -= 1
             elif kind:
                 if pieces:
                     end_line()
-                if len(lines) > start:
-                    _note(found, node, kind, start, suspicion, outer_column)
                 if kind == _CELL:
-                    column = outer_column + _width(node)
-            if not stack:
-                return found
-        elif (tag := node.tag) == "-text":
-            text = node.text_content or ""
+                    table.place(node, found, start)
+                if suspicion:
+                    found.furniture.append((start, len(lines), suspicion == _SURELY))
+                if len(lines) > start:
+                    if kind == _BOX or (kind == _CELL and len(lines) > start + 2):
+                        found.boxes.append((start, len(lines)))
+                    elif kind == _ITEM:
+                        found.lists[stack[-1][0].mem_id, -1].append(start)
+        elif (text := node.text_content) is not None:
             if pieces or not text.isspace():
                 pieces.append(text)
                 if links_open:
                     linked += len(text)
-        elif (kind := _KINDS.get(tag or "", _INLINE)) != _SKIP:
-            attributes = node.attributes
-            suspicion = int(kind == _FURNITURE)
-            if attributes and stack:
-                if _is_hidden(attributes):
+        elif (kind := _KINDS.get(node.tag or "", _INLINE)) != _SKIP:
+            if kind > _LINK and pieces:
+                end_line()
+            if child := node.first_child:
+                attributes = node.attributes
+                suspicion = _judge(attributes) or int(kind == _FURNITURE)
+                if suspicion != _HIDDEN and (kind <= _LINK or kind == _CELL):
+                    suspicion = 0  # A link or a column may well be called "author".
+                if suspicion == _HIDDEN or (
+                    suspicion and hasty and not node.css_first("p, br, td")
+                ):
                     node = node.next
                     continue
-                if kind > _LINK:
-                    get = attributes.get
-                    names = f"{get('class')} {get('id')} {get('role')}"
-                    suspicion = _suspicion(names[:300]) or suspicion
-            if kind == _LINK:
-                if "href" in attributes:
-                    links_open += 1
-                else:
+                if kind == _LINK and "href" not in attributes:
                     kind = _INLINE
-            elif kind and pieces:
-                end_line()
-            if kind == _ROW:
-                column = 0
-            stack.append((node, kind, len(lines), suspicion, column))
-            if kind == _PRE:
-                for line in unwrap(node.text()).split("\n"):
-                    pieces.append(line)
-                    end_line()
-                node = None
-            else:
-                node = node.first_child
-            continue
+                links_open += kind == _LINK
+                stack.append((node, kind, len(lines), suspicion))
+                if kind == _PRE:
+                    for line in unwrap(node.text()).split("\n"):
+                        pieces.append(line)
+                        end_line()
+                    child = None
+                node = child
+                continue
+            if kind == _CELL:
+                table.place(node, found, len(lines))
         node = node.next
+    return found
 
 
-def _is_hidden(attributes: dict[str, str | None]) -> bool:
-    style, classes = attributes.get("style"), attributes.get("class")
-    if style and "display:none" in style.replace(" ", ""):
-        return True
-    return "hidden" in attributes or bool(classes and not _UNSEEN.isdisjoint(classes.split()))
+class _Columns:
+    """Which column each cell is in, given the cells before it that span rows or columns."""
+
+    def __init__(self) -> None:
+        self._rows: dict[int, tuple[int, int, int]] = {}  # by table: row's id, number, next column
+        self._busy: dict[tuple[int, int], int] = {}  # by table and column: the next free row
+
+    def place(self, cell: LexborNode, found: Outline, start: int) -> None:
+        if not (row := cell.parent) or not (group := row.parent):
+            return
+        table = group.mem_id
+        current, number, column = self._rows.get(table, (0, 0, 0))
+        if current != row.mem_id:
+            number, column = number + 1, 0
+        while column < _MAX_COLUMNS and self._busy.get((table, column), 0) > number:
+            column += 1
+        width, height = _span(cell, "colspan"), _span(cell, "rowspan")
+        if height > 1:
+            for spanned in range(column, min(column + width, _MAX_COLUMNS)):
+                self._busy[table, spanned] = number + height
+        self._rows[table] = (row.mem_id, number, column + width)
+        heading = cell.tag == "th" and (number == 1 or column > 0)
+        if len(found.lines) > start and width == 1 and not heading:
+            found.lists[table, column].append(start)
+            found.cells.add(start)
 
 
-def _width(cell: LexborNode) -> int:
-    span = cell.attrs.sget("colspan")
+def _span(cell: LexborNode, name: str) -> int:
+    span = cell.attrs.sget(name)
     return int(span) if span.isdecimal() and len(span) < 4 else 1
-
-
-def _note(
-    found: Outline, node: LexborNode, kind: int, start: int, suspicion: int, column: int
-) -> None:
-    """Record an element that has just closed, and that covers the lines from `start` on."""
-    end = len(found.lines)
-    if suspicion:
-        found.furniture.append((start, end, suspicion == 2))
-    if kind == _BOX or (kind == _CELL and end - start > 2):
-        found.boxes.append((start, end))
-    elif kind == _ITEM and (parent := node.parent):
-        found.lists[parent.mem_id, -1].append(start)
-    elif kind == _CELL and (row := node.parent) and (group := row.parent):
-        found.cells.add(start)
-        if node.tag == "td" or (row.prev is not None and row.css_first("td")):
-            found.lists[group.mem_id, column].append(start)

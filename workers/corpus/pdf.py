@@ -5,7 +5,7 @@ import threading
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import closing
-from itertools import accumulate
+from itertools import accumulate, pairwise
 
 import pypdfium2
 
@@ -21,8 +21,7 @@ _CHARACTERS = str.maketrans(
     # PDFium joins the lines around a final hyphen, and leaves one of these marks in its place.
     | dict.fromkeys("\x02\ufffe\xad", "-\n")
 )
-_PAGE_END = "\f"
-_BROKEN_WORD = re.compile(r"\b(\w++)-([\n\f])\n?(\w++)(\S*) ?")
+_BROKEN_WORD = re.compile(r"\b(\w++)\x02\s(\f*)(\w++)([^\s\x02]*[ \n]?)")  # \f ends a page.
 _WORD = re.compile(r"\w++(?:-\w++)?")
 
 
@@ -32,13 +31,15 @@ def read_pdf(source: Input) -> Iterator[Document]:
     pages = _without_running_lines(
         [[line.strip() for line in page.split("\n") if line.strip()] for page in raw]
     )
-    texts = _dehyphenate(_PAGE_END.join(map("\n".join, pages))).split(_PAGE_END)
-    if not any(texts):
+    if not any(pages):
         raise ValueError("the PDF has no text; if it is a scan, run OCR on it first")
     # An empty page takes no room, so that a sentence can run across a full-page figure.
-    texts = [text + "\n" if text else "" for text in texts]
+    texts = ["".join(f"{line}\n" for line in lines).replace("-\n", "\x02\n") for lines in pages]
+    joined = unwrap("".join(texts))
+    bounds = pairwise(accumulate(map(len, texts), initial=0))
+    texts = _dehyphenate("\f".join(joined[start:end] for start, end in bounds)).split("\f")
     starts = tuple(accumulate(map(len, texts[:-1]), initial=0))
-    yield Document(source.name, unwrap("".join(texts)).rstrip(), title, pages=starts)
+    yield Document(source.name, "".join(texts).rstrip(), title, pages=starts)
 
 
 def _extract(body: bytes) -> tuple[str, list[str]]:
@@ -91,7 +92,6 @@ def _dehyphenate(text: str) -> str:
             or not (left[-1] + right[0]).isalpha()
             or words[compound.lower()] > words[plain.lower()]
         )
-        word = (compound if keep else plain) + tail
-        return word + (gap if gap == _PAGE_END else " " * match[0].endswith(" "))
+        return (compound if keep else plain) + tail + gap
 
-    return _BROKEN_WORD.sub(mend, text)
+    return _BROKEN_WORD.sub(mend, text).replace("\x02", "-")

@@ -33,7 +33,7 @@ def read_markdown(source: Input) -> Iterator[Document]:
         if name == source.name and (matter := _FRONT_MATTER.match(part)):
             part = part[matter.end() :]
             title = found[1].strip(" \"'") if (found := _TITLE.search(matter[1])) else ""
-        page = read_markup(markdown.render(part), whole=True)
+        page = read_markup(markdown.render(part).encode(), whole=True)
         title = title or page.title
         yield Document(name, page.text, title, lists=page.lists)
 

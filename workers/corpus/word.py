@@ -27,7 +27,7 @@ def read_word(source: Input) -> Iterator[Document]:
         if sum(member.file_size for member in archive.infolist()) > MAX_BINARY_BYTES:
             raise ValueError(f"the file expands to more than {MAX_BINARY_BYTES >> 20} MB")
     document = docx.Document(body)
-    page = read_markup(_markup(document.element.body), whole=True)
+    page = read_markup(_markup(document.element.body).encode(), whole=True)
     yield Document(source.name, page.text, document.core_properties.title, lists=page.lists)
 
 
