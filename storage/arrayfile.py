@@ -1,5 +1,6 @@
 """Named arrays in one immutable, memory-mapped file, whose name is its checksum."""
 
+import hashlib
 import json
 import mmap
 import os
@@ -45,21 +46,25 @@ def write(folder: Path, suffix: str, arrays: Mapping[str, Array]) -> str:
         Path(scratch).unlink(missing_ok=True)
 
 
-def read(path: Path) -> dict[str, Array]:
-    """Map a file's arrays. Each process checks the checksum once."""
+def verify(path: Path) -> None:
+    """Check a file against its name, once for each process and change."""
     try:
-        with path.open("rb") as file:
-            status = os.fstat(file.fileno())
-            if (path, status.st_mtime_ns, status.st_size) not in _verified:
-                checksum = xxhash.xxh3_128()
-                while block := file.read(1 << 18):
-                    checksum.update(block)
-                if checksum.hexdigest() != path.stem:
-                    raise UnavailableError(f"the index file {path} is damaged")
-                _verified.add((path, status.st_mtime_ns, status.st_size))
-            data = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+        status = path.stat()
+        if (path, status.st_ctime_ns, status.st_size) not in _verified:
+            with path.open("rb") as file:
+                checksum = hashlib.file_digest(file, xxhash.xxh3_128)  # type: ignore[arg-type]
+            if checksum.hexdigest() != path.stem:
+                raise UnavailableError(f"the index file {path} is damaged")
+            _verified.add((path, status.st_ctime_ns, status.st_size))
     except FileNotFoundError as error:
         raise UnavailableError(f"the index file {path} is missing") from error
+
+
+def read(path: Path) -> dict[str, Array]:
+    """Map a file's arrays."""
+    verify(path)
+    with path.open("rb") as file:
+        data = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
     arrays = {}
     header = data.readline()
     offset = len(header)

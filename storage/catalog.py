@@ -23,6 +23,11 @@ def segments(db: Connection) -> list[tuple[int, str, int, bool]]:
     return [tuple(row) for row in rows]
 
 
+def latest(db: Connection) -> int:
+    """The id of the newest segment. Ids only grow."""
+    return int(db.execute("SELECT coalesce(max(id), 0) FROM segments").fetchone()[0])
+
+
 def texts_in(db: Connection, segment_id: int) -> list[int]:
     """The ids of a segment's live texts."""
     return [i for (i,) in db.execute("SELECT id FROM texts WHERE segment_id = ?", [segment_id])]

@@ -5,7 +5,7 @@ import math
 import os
 import sqlite3
 import time
-from collections.abc import Awaitable, Callable, Iterator
+from collections.abc import Awaitable, Callable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any, Concatenate, ParamSpec, TypeVar
@@ -56,6 +56,8 @@ class Runtime:
         usable = os.sched_getaffinity(0) if hasattr(os, "sched_getaffinity") else None
         self.cores = min(len(usable) if usable else os.cpu_count() or 1, 8)
         self.progress: dict[str, tuple[int, int]] = {}  # done and total, by description
+        self.corpus_read = trio.Event()  # The user's files have been read once since the start.
+        self.index_checked = trio.Event()  # Damaged segments have been dropped since the start.
         self._writer = database.connect_writer(path)
         self._reader = database.connect(path)
         self._writing, self._reading = trio.Lock(), trio.Lock()
@@ -118,26 +120,70 @@ class Runtime:
             raise value
         return value
 
-    async def attempt(
-        self, kind: str, key: str, work: Callable[[], Awaitable[object]], deadline: float = 3600
-    ) -> bool:
-        """Try a unit of work a few times, then set it aside. Environmental errors pass through."""
-        for number in range(1, ATTEMPTS + 1):
+    async def each(
+        self, description: str, items: Sequence[T], handle: Callable[[T], Awaitable[object]]
+    ) -> None:
+        """Feed items over a bounded channel to one task for each core, showing progress."""
+        send, receive = trio.open_memory_channel[T](self.cores)
+
+        async def consume() -> None:
+            async for item in receive:
+                await handle(item)
+                self.progress[description] = (self.progress[description][0] + 1, len(items))
+
+        self.progress[description] = (0, len(items))
+        try:
+            async with trio.open_nursery() as nursery, send:
+                for _ in items[: self.cores]:
+                    nursery.start_soon(consume)
+                for item in items:
+                    await send.send(item)
+        finally:
+            del self.progress[description]
+
+    async def _failure(
+        self, work: Callable[[], Awaitable[object]], tries: int, deadline: float, unit: object
+    ) -> str | None:
+        """Why the work kept failing, if it did. Environmental errors pass through."""
+        for number in range(1, tries + 1):
             try:
                 with trio.fail_after(deadline):
                     await work()
-                return True
+                return None
             except Exception as error:
                 if is_environmental(error):
                     raise
                 reason = describe(error)
                 trace = "".join(getattr(error, "__notes__", ()))
-                log.warning("work failed", kind=kind, key=key, attempt=number, error=reason)
+                log.warning("work failed", unit=unit, attempt=number, error=reason)
                 log.debug("traceback", trace=trace, exc_info=not trace)
-            await trio.sleep(0.1 * number)
-        await self.write(failures.record, kind, key, reason)
-        log.error("work set aside", kind=kind, key=key, error=reason)
-        return False
+            await trio.sleep(0.1 * (number - 1))
+        return reason
+
+    async def attempt(
+        self, kind: str, key: str, work: Callable[[], Awaitable[object]], deadline: float = 3600
+    ) -> bool:
+        """Try a unit of work a few times, then set it aside. Returns whether it succeeded."""
+        reason = await self._failure(work, ATTEMPTS, deadline, f"{kind} {key}")
+        if reason is not None:
+            await self.write(failures.record, kind, key, reason)
+            log.error("work set aside", kind=kind, key=key, error=reason)
+        return reason is None
+
+    async def sift(
+        self, items: Sequence[T], work: Callable[[Sequence[T]], Awaitable[object]]
+    ) -> list[tuple[T, str]]:
+        """Work on a batch. If it fails, halve it, and return the items that fail alone, and why."""
+        alone = len(items) == 1
+        unit = str(items[0]) if alone else f"a batch of {len(items)}"
+        reason = await self._failure(lambda: work(items), ATTEMPTS if alone else 1, 86_400, unit)
+        if reason is None:
+            return []
+        if alone:
+            log.error("work set aside", key=unit, error=reason)
+            return [(items[0], reason)]
+        half = len(items) // 2
+        return await self.sift(items[:half], work) + await self.sift(items[half:], work)
 
     def wake(self) -> None:
         """Have every resting actor look for work."""
@@ -157,10 +203,11 @@ class Runtime:
         """Whether any work of that name is under way."""
         return self._busy.get(name, 0) > 0
 
-    async def loop(self, name: str, step: Callable[[], Awaitable[float | None]]) -> None:
+    async def loop(self, name: str, step: Callable[[], Awaitable[float | None]], poll: float = math.inf) -> None:
         """Call `step` for ever: after each change, or once the seconds that it returns have passed.
 
         None means that it has nothing to wait for. An error is logged, and the step is repeated.
+        It is also called every `poll` seconds, which does not keep `--until-idle` waiting.
         """
         structlog.contextvars.bind_contextvars(worker=name)
         errors = 0
@@ -181,7 +228,7 @@ class Runtime:
                 continue
             due = math.inf if wait is None else trio.current_time() + wait
             self._resting[name] = (changed, due)
-            with trio.move_on_at(due):
+            with trio.move_on_at(min(due, trio.current_time() + poll)):
                 await trio.sleep(_SETTLE_SECONDS)
                 await changed.wait()
 

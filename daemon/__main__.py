@@ -1,0 +1,5 @@
+"""`python -m daemon` is `knowitall-daemon`."""
+
+from daemon.cli import main
+
+main()

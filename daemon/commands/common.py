@@ -1,0 +1,52 @@
+"""The options that every command takes."""
+
+import functools
+from collections.abc import Callable
+from contextlib import closing
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import click
+
+from daemon import config
+from storage import database
+from storage.database import Connection
+from workers.settings import Settings
+
+json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+
+
+@dataclass(frozen=True)
+class Setup:
+    """The configuration and the database that a command was pointed at."""
+
+    config: config.Config
+    database: Path
+
+    @property
+    def settings(self) -> Settings:
+        """The configuration's values."""
+        return self.config.settings
+
+    def open(self, *, create: bool = False) -> Connection:
+        """Open the database until the command ends."""
+        db = database.connect(self.database, create=create)
+        return click.get_current_context().with_resource(closing(db))
+
+
+def with_setup(function: Callable[..., Any]) -> Callable[..., Any]:
+    """Add `--config` and `--db`, and pass the command a `Setup` first. Use it innermost."""
+    file = click.Path(dir_okay=False, path_type=Path)
+
+    @click.option(
+        "--config", "config_path", type=file, help="Default: ./config.toml, else the packaged one."
+    )
+    @click.option("--db", "db_path", type=file, help="Default: the configuration's `database`.")
+    @functools.wraps(function)
+    def command(config_path: Path | None, db_path: Path | None, **options: Any) -> Any:
+        loaded = config.load(config_path)
+        path = db_path.expanduser().resolve() if db_path else Path(loaded.settings.database)
+        return function(Setup(loaded, path), **options)
+
+    return command

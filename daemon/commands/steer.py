@@ -1,0 +1,151 @@
+"""`pause`, `resume`, `focus` and `source`. They write tables, which a running daemon follows."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+import msgspec
+
+from daemon import config
+from daemon.commands.common import Setup, json_option, with_setup
+from daemon.terminal import inert, print_json, print_table
+from storage import focus, sources
+from storage.database import transaction
+from storage.errors import UsageError
+
+_purge_option = click.option("--purge", is_flag=True, help="Delete what it gave, too.")
+
+
+def _switch(name: str, paused: bool, summary: str) -> click.Command:
+    @click.command(name, help=summary + " It works with or without a running daemon.")
+    @click.argument("names", nargs=-1)
+    @click.option("--all", "everything", is_flag=True, help="Every class, relation and event.")
+    @with_setup
+    def switch(setup: Setup, names: tuple[str, ...], everything: bool) -> None:
+        if bool(names) == everything:
+            raise UsageError(f"Give the names to {name}, or --all.")
+        with transaction(setup.open()) as db:
+            chosen = [focus.named(db, each) for each in names] or focus.everything(db)
+            focus.set_paused(db, chosen, paused)
+        click.echo(f"{name.title()}d {', '.join(p.name for p in chosen) or 'nothing'}.")
+
+    return switch
+
+
+pause = _switch("pause", True, "Pause classes, relations or events, until resumed.")
+resume = _switch("resume", False, "Resume what was paused.")
+
+
+@click.group("focus")
+def focus_group() -> None:
+    """Add, remove or list what to look for, with no restart."""
+
+
+@focus_group.command("add")
+@click.argument("name")
+@click.option("--label", "labels", multiple=True, help="What texts call it. Default: the name.")
+@click.option("--seed", "seeds", multiple=True, help="An example; 'A / B' for a relation.")
+@click.option("--subject", help="With --object, makes it a relation between two classes.")
+@click.option("--object", "object_")
+@click.option("--event", is_flag=True, help="Make it an event; its seeds are patterns.")
+@with_setup
+def add_focus(
+    setup: Setup,
+    name: str,
+    labels: tuple[str, ...],
+    seeds: tuple[str, ...],
+    subject: str | None,
+    object_: str | None,
+    event: bool,
+) -> None:
+    """Look for a class, relation or event."""
+    from daemon import plan
+    from workers.assess.settings import ClassSpec, RelationSpec
+    from workers.events.settings import EventSpec
+
+    options = {"labels": labels, "seeds": seeds, "subject": subject, "object": object_}
+    given: dict[str, Any] = {key: value for key, value in options.items() if value}
+    with transaction(setup.open(create=True)) as db:
+        old = [p for p in focus.everything(db) if p.name.casefold() == name.casefold()]
+        kind = "event" if event else "relation" if subject or object_ else "class"
+        kind = old[0].kind if old and kind == "class" else kind
+        base = old[0].spec if old and old[0].kind == kind else {}
+        spec: plan.Spec
+        if kind == "event":
+            spec = config.convert(base | given, EventSpec)
+        elif kind == "relation":
+            given |= {"seeds": [seed.split(" / ") for seed in seeds]} if seeds else {}
+            spec = config.convert(base | given, RelationSpec)
+        else:
+            base = msgspec.to_builtins(plan.class_spec(db, name, setup.settings))
+            spec = config.convert(base | given, ClassSpec)
+        plan.add_focus(db, name, spec, setup.settings, "command")
+        plan.add_arguments(db, setup.settings)
+    click.echo(f"{name} is in focus.")
+
+
+@focus_group.command("remove")
+@click.argument("names", nargs=-1, required=True)
+@_purge_option
+@with_setup
+def remove_focus(setup: Setup, names: tuple[str, ...], purge: bool) -> None:
+    """Stop looking. Facts stay unless purged; verdicts always stay."""
+    with transaction(setup.open()) as db:
+        chosen = [focus.named(db, name) for name in names]
+        for predicate in chosen:
+            focus.drop(db, predicate, purge=purge)
+        gone = {predicate.name.casefold() for predicate in chosen}
+        for other in focus.everything(db):
+            if other.active and other.kind == "relation":
+                for role in ("subject", "object"):
+                    if other.spec[role].casefold() in gone:
+                        raise UsageError(f"{other.name} needs {other.spec[role]}. Remove both.")
+    for predicate in chosen:
+        configured = predicate.origin == "config" and setup.config.path
+        note = " Take it out of the configuration too, or `start` brings it back."
+        click.echo(f"Removed {predicate.name}.{note if configured else ''}")
+
+
+@focus_group.command("list")
+@json_option
+@with_setup
+def list_focus(setup: Setup, as_json: bool) -> None:
+    """List the classes, relations and events in focus."""
+    rows = [
+        {"name": p.name, "kind": p.kind, "paused": p.paused, "labels": [], **p.spec}
+        for p in focus.everything(setup.open())
+        if p.active
+    ]
+    print_json(rows) if as_json else print_table(rows, ["name", "kind", "paused", "labels"])
+
+
+@click.group("source")
+def source_group() -> None:
+    """List or remove the sources that the database remembers."""
+
+
+@source_group.command("list")
+@json_option
+@with_setup
+def list_sources(setup: Setup, as_json: bool) -> None:
+    """List the sources, with those that were dropped but not purged."""
+    rows = [
+        {"name": s.name, "origin": s.origin, "active": s.active}
+        for s in sources.everything(setup.open())
+    ]
+    print_json(rows) if as_json else print_table(rows)
+
+
+@source_group.command("remove")
+@click.argument("name")
+@_purge_option
+@with_setup
+def remove_source(setup: Setup, name: str, purge: bool) -> None:
+    """Stop using a source, given by its listed name or its path."""
+    with transaction(setup.open()) as db:
+        known = [source.name for source in sources.everything(db)]
+        name = name if name in known else f"corpus:{config.absolute(name, Path.cwd())}"
+        if name not in known:
+            raise UsageError(f"No source is named {name}. The database has: {', '.join(known)}.")
+        sources.drop(db, name, purge=purge)
+    click.echo(inert(f"Removed {name}."))

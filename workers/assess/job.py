@@ -1,0 +1,56 @@
+"""What the assessor asks of a method, and what it gets back."""
+
+import importlib
+from collections.abc import Sequence
+from contextlib import closing
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from storage import database
+from storage.claims import Evidence, Score
+from storage.database import Connection
+from storage.focus import Predicate
+from storage.rules import StoredRule
+from workers.assess.settings import Assessor
+
+
+@dataclass(frozen=True)
+class Job:
+    """Assess a class or relation. Without `train`, the stored model may score what is new."""
+
+    predicate: Predicate
+    settings: Assessor
+    train: bool = True
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """Scores, and all that was learned on the way.
+
+    A trained outcome replaces the last one's rules and evidence; any other adds to them.
+    """
+
+    scores: Sequence[Score]
+    evidence: Sequence[Evidence] = ()  # beyond what a class's generic rules found
+    rules: Sequence[StoredRule] = ()  # every rule that `evidence` names
+    state: dict[str, Any] = field(default_factory=dict)  # seeds, discriminators, note, and more
+    trained: bool = True
+
+
+def assess(db: Connection, job: Job) -> Outcome:
+    """Run the method that fits the job. It only reads."""
+    if job.predicate.kind == "relation":
+        module = "workers.relations.method"
+    elif job.settings.method == "combined":
+        module = "workers.assess.combined.method"
+    else:
+        module = "workers.assess.paper.method"
+    outcome: Outcome = importlib.import_module(module).assess(db, job)
+    return outcome
+
+
+def run(path: Path, job: Job) -> Outcome:
+    """Assess against one snapshot of the database."""
+    with closing(database.connect(path)) as db, database.snapshot(db):
+        return assess(db, job)

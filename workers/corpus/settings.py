@@ -1,0 +1,27 @@
+"""The `[[sources]]` entry for the user's own files."""
+
+import msgspec
+
+
+class Corpus(
+    msgspec.Struct,
+    tag_field="kind",
+    tag="corpus",
+    forbid_unknown_fields=True,
+    frozen=True,
+    kw_only=True,
+):
+    """A file, or a folder with all below it."""
+
+    path: str
+    text_field: str = "text"
+    id_field: str = "id"
+
+    def __post_init__(self) -> None:
+        if not self.path.strip() or "\0" in self.path:
+            raise ValueError("path must name a file or folder")
+
+    @property
+    def identity(self) -> str:
+        """The name under which the database remembers it."""
+        return f"corpus:{self.path}"
