@@ -1,0 +1,1 @@
+"""The assessor of Soderland, Etzioni, Shaked and Weld (2004): PMI features and naive Bayes."""

@@ -1,0 +1,1 @@
+"""Hit counts bought from network sources, one at a time, where they matter most."""
