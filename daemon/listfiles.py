@@ -74,7 +74,7 @@ def _split(text: str, suffix: str, columns: int) -> list[Row]:
     allowed = "\t;,|" if suffix in (".csv", ".tsv") or columns > 1 else "\t"
     holding = {mark: sum(mark in line for line in lines) for mark in allowed}
     separator = max(allowed, key=holding.__getitem__)
-    if holding[separator] <= len(lines) / 2 or any("\t" in line.strip() for line in lines):
+    if holding[separator] <= len(lines) / 2:
         separator = "\t"
     if separator == "\t" and suffix != ".csv":
         # Plain TSV has no quoting, so a title may begin with a quotation mark.
@@ -90,7 +90,7 @@ def _split(text: str, suffix: str, columns: int) -> list[Row]:
     return [
         (number, cells)
         for number, cells in rows
-        if any(cells) and not re.match(r"#(?:\s|$)|sep=", cells[0])
+        if any(cells) and not re.match(r"#(?:\s|$)|sep=|```", cells[0])
     ]
 
 
@@ -124,6 +124,9 @@ def _below_header(rows: list[Row], own: set[str], width: int) -> tuple[list[Row]
                 first + rest if named[0] is not None else [i for i in filled if i not in counters]
             )
             return data, (order + padding)[:width]
+    sizes = [sum(map(bool, cells)) for _, cells in rows]
+    if len(rows) > 2 and sizes[0] == 1 < min(sizes[1:]) and rows[1][0] > rows[0][0] + 1:
+        rows = rows[1:]  # a title, set off from the table by an empty row
     return rows, (filled + padding)[:width]
 
 

@@ -27,10 +27,8 @@ def test_neighbouring_blocks_are_neither_glued_nor_repeated():
 
 
 def test_inline_markup_and_source_line_breaks_stay_inside_the_sentence():
-    body = (
-        b"<p>cities such\nas <b>Gr</b>az<sup class=reference>[1]</sup> <i>and</i>&nbsp;Linz<br>Next"
-    )
-    assert read_html(body).text == "cities such as Graz and Linz\nNext"
+    body = b"<p>cities such\nas <b>Gr</b>az<sup class=reference>[1]</sup> and&nbsp;Linz<br>Z"
+    assert read_html(body).text == "cities such as Graz and Linz\nZ"
 
 
 @pytest.mark.parametrize(

@@ -12,7 +12,7 @@ from workers.corpus.streams import MAX_BINARY_BYTES, MAX_DOCUMENT_BYTES, Input, 
 from workers.corpus.wrapping import unwrap
 
 
-def read_json_lines(source: Input) -> Iterator[Document | Problem]:
+def _read_lines(source: Input) -> Iterator[Document | Problem]:
     number = 0
     while line := source.stream.readline(MAX_DOCUMENT_BYTES):
         number += 1
@@ -28,10 +28,10 @@ def read_json_lines(source: Input) -> Iterator[Document | Problem]:
 
 
 def read_json(source: Input) -> Iterator[Document | Problem]:
-    """One object, an array of them, or JSON Lines under the name that many data sets use."""
-    first, newline, _ = source.peek().partition(b"\n")
-    if first.startswith(b"{") and (not newline or first.rstrip().endswith(b"}")):
-        yield from read_json_lines(source)
+    """JSON Lines, an array of objects or one object: each is found under either suffix."""
+    head = source.peek()
+    if not head.startswith((b"[", b"{\n", b"{\r")):
+        yield from _read_lines(source)
         return
     value = _decode(source.whole(MAX_BINARY_BYTES))
     for number, record in enumerate(value if isinstance(value, list) else [value], 1):

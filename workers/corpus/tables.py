@@ -7,6 +7,7 @@ from itertools import chain, islice
 from workers.corpus.streams import MAX_DOCUMENT_BYTES
 
 SEPARATORS = "\t,;|"
+_END = "\ud800"  # No decoded text holds this.
 HEADER_LINES = 20  # How far down the header may be.
 
 
@@ -24,13 +25,13 @@ def records(lines: Iterable[str], column: str) -> Iterator[tuple[int, list[str],
         return
     above, separator, header = _find_header(head, column)
     # The mark after the last line comes back as a row of its own, unless a quote swallows it.
-    rest = chain(head[above:], lines, ["\0"])
+    rest = chain(head[above:], lines, [_END])
     rows = csv.reader(rest, delimiter=separator, skipinitialspace=True)
     number = above + 1
     for cells in rows:
-        if cells == ["\0"]:
+        if cells == [_END]:
             return
-        if cells and cells[-1].endswith("\0"):
+        if cells and cells[-1].endswith(_END):
             raise ValueError(f"the quote that opens in line {number} is never closed")
         if any(map(str.strip, cells)) and not _repeats(cells, header):
             yield number, header, cells
