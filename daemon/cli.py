@@ -66,7 +66,9 @@ class _Commands(click.Group):
             raise failure from error
 
 
-@click.group("knowitall-daemon", _Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.group(
+    "knowitall-daemon", _Commands, context_settings={"help_option_names": ["-h", "--help"]}
+)
 @click.version_option(package_name="knowitall-daemon")
 def main() -> None:
     """Name a class, relation or event. Get its instances, with probabilities and sentences.

@@ -58,7 +58,9 @@ def _check_words(value: Any, kind: inspect.Type, where: str) -> None:
             tagged = {str(o.tag): o for o in options if isinstance(o, inspect.StructType)}
             if str(value.get("kind")) not in tagged:
                 raise refuse("kind", value.get("kind", ""), list(tagged))
-            _check_words({k: v for k, v in value.items() if k != "kind"}, tagged[value["kind"]], where)
+            _check_words(
+                {k: v for k, v in value.items() if k != "kind"}, tagged[value["kind"]], where
+            )
         case inspect.StructType(fields=fields), dict():
             known = {field.encode_name: field.type for field in fields}
             for key, item in value.items():

@@ -98,7 +98,9 @@ def _first(error: BaseException) -> BaseException:
     return _first(error.exceptions[0]) if isinstance(error, BaseExceptionGroup) else error
 
 
-async def _keep_running(name: str, actor: Callable[[Runtime], Awaitable[None]], runtime: Runtime) -> None:
+async def _keep_running(
+    name: str, actor: Callable[[Runtime], Awaitable[None]], runtime: Runtime
+) -> None:
     """Restart an actor that crashes. A run until idle has an owner to tell instead."""
     while True:
         try:

@@ -203,7 +203,9 @@ class Runtime:
         """Whether any work of that name is under way."""
         return self._busy.get(name, 0) > 0
 
-    async def loop(self, name: str, step: Callable[[], Awaitable[float | None]], poll: float = math.inf) -> None:
+    async def loop(
+        self, name: str, step: Callable[[], Awaitable[float | None]], poll: float = math.inf
+    ) -> None:
         """Call `step` for ever: after each change, or once the seconds that it returns have passed.
 
         None means that it has nothing to wait for. An error is logged, and the step is repeated.

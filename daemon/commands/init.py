@@ -30,7 +30,9 @@ def init(presets: tuple[str, ...], contact: str | None, path: Path, database: Pa
             line = f"{key} = {_toml(str(value))}".replace("\\", r"\\")
             text = re.sub(rf'^(# )?{key} = "[^"]*"', line, text, count=1, flags=re.MULTILINE)
     for preset in dict.fromkeys(presets):
-        text += "\n[[sources]]\n" + "".join(f"{k} = {_toml(v)}\n" for k, v in PRESETS[preset].items())
+        text += "\n[[sources]]\n" + "".join(
+            f"{k} = {_toml(v)}\n" for k, v in PRESETS[preset].items()
+        )
     try:
         with path.open("x", encoding="utf-8") as file:
             file.write(text)

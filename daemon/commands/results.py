@@ -79,7 +79,9 @@ def list_facts(
     return None
 
 
-def _explanation(db: Connection, predicate: focus.Predicate, names: Sequence[str]) -> dict[str, Any]:
+def _explanation(
+    db: Connection, predicate: focus.Predicate, names: Sequence[str]
+) -> dict[str, Any]:
     wanted, spelling = identify(predicate, names)
     fact = facts.find(db, predicate, wanted)
     if fact is None:
@@ -140,5 +142,8 @@ def _print_fact(fact: dict[str, Any]) -> None:
     lines += ["", f"Sentences ({fact['mentions']} stored):"]
     for row in fact["evidence"]:
         page = f", page {row['page']}" if row["page"] else ""
-        lines += [f"  {row['sentence']}", f"    {row['rule']}; {row['url'] or row['document']}{page}"]
+        lines += [
+            f"  {row['sentence']}",
+            f"    {row['rule']}; {row['url'] or row['document']}{page}",
+        ]
     click.echo("\n".join(map(inert, lines)))

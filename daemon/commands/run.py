@@ -17,7 +17,9 @@ STOP_SECONDS = 60
 
 
 @click.command()
-@click.option("--corpus", "corpora", multiple=True, metavar="PATH", help="A file or folder to read.")
+@click.option(
+    "--corpus", "corpora", multiple=True, metavar="PATH", help="A file or folder to read."
+)
 @click.option("--class", "classes", multiple=True, metavar="NAME", help="A class to look for.")
 @click.option("--until-idle", is_flag=True, help="Exit once all work is done, paused or far off.")
 @click.option("--purge", is_flag=True, help="Delete what came from dropped sources and focus.")

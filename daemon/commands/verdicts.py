@@ -27,7 +27,7 @@ def _record(
 def _verdict(name: str, accepted: bool) -> click.Command:
     summary = (
         f"Mark results as {'right' if accepted else 'wrong'}. A verdict overrides the score, trains"
-        ' the model and is never lost. Give a relation\'s pairs as "A / B", an event\'s patterns'
+        " the model and is never lost. Give a relation's pairs as \"A / B\", an event's patterns"
         " as they are listed."
     )
 
@@ -99,7 +99,9 @@ def review(setup: Setup, name: str, limit: int, as_json: bool) -> None:
     answered = 0
     for question in questions:
         seed = ", a seed" if question.get("seed") else ""
-        click.echo("\n" + inert(f"{question['instance']} ({question['probability'] or 0:.2f}{seed})"))
+        click.echo(
+            "\n" + inert(f"{question['instance']} ({question['probability'] or 0:.2f}{seed})")
+        )
         click.echo("  " + inert(question["sentence"]))
         choices = click.Choice(["y", "n", "s", "q", "yes", "no", "skip", "quit"], False)
         try:

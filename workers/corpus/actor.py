@@ -76,7 +76,9 @@ class _Reader:
             await rt.write(sources.set_root, source.name, found.root)
         if changed or found.gone:
             with rt.busy("corpus"):
-                log.info("reading files", source=source.name, new=len(changed), gone=len(found.gone))
+                log.info(
+                    "reading files", source=source.name, new=len(changed), gone=len(found.gone)
+                )
                 await rt.each("reading files", _batches(changed), partial(self._read, source, spec))
                 # After the reading, so that a renamed file's text is never deleted in between.
                 for at in range(0, len(found.gone), _FORGET_AT_ONCE):

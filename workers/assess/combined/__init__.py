@@ -1,0 +1,1 @@
+"""The default method: learned contexts, lists and rule evidence in one calibrated model."""
