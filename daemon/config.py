@@ -93,7 +93,7 @@ def _anchored(settings: Settings, folder: Path) -> Settings:
     return replace(
         settings,
         database=absolute(settings.database or "knowitall.db", folder),
-        log_file=absolute(settings.log_file, folder),
+        log_file=settings.log_file and absolute(settings.log_file, folder),
         parser=anchor(settings.parser, "model", "wordnet"),
         classes={name: anchor(spec, "seeds_file") for name, spec in settings.classes.items()},
         relations={name: anchor(spec, "seeds_file") for name, spec in settings.relations.items()},

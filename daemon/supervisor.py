@@ -47,7 +47,7 @@ class Supervisor:
                 await runtime.write(plan.apply, self.config, self.corpora, self.classes)
                 if purge:
                     await runtime.write(plan.purge)
-                logs.configure(self.config.settings.log_file)
+                logs.configure(self.config.settings.log_file, self.path)
                 log.info("daemon started", pid=os.getpid(), database=str(self.path))
                 async with trio.open_nursery() as nursery:
                     nursery.start_soon(self._work, runtime, nursery)
@@ -83,10 +83,10 @@ class Supervisor:
             loaded = config.load(self.config.path)
             if loaded.settings.database != self.config.settings.database:
                 raise KnowItAllError("a change of `database` needs a restart")
-            logs.configure(loaded.settings.log_file)
+            logs.configure(loaded.settings.log_file, self.path)
             await runtime.write(plan.apply, loaded, self.corpora, self.classes)
         except Exception as error:
-            logs.configure(self.config.settings.log_file)
+            logs.configure(self.config.settings.log_file, self.path)
             log.error("configuration refused", error=describe(error))
             return
         self.config, runtime.settings = loaded, loaded.settings

@@ -15,7 +15,7 @@ class Settings(msgspec.Struct, forbid_unknown_fields=True, frozen=True, kw_only=
     """Workers take the focus and the sources from the database, where commands change them."""
 
     database: str = "knowitall.db"
-    log_file: str = "knowitall.log"
+    log_file: str | None = None  # beside the database by default; "" for none
     contact: str = ""
     patterns: Labels = ()  # generic patterns for every class, besides the built-in ones
     classes: dict[str, ClassSpec] = {}

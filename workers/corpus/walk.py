@@ -26,7 +26,7 @@ class Survey:
     problems: list[str] = field(default_factory=list)
 
 
-def _files(folder: str, found: Survey, unreadable: list[str], ignored: str) -> None:
+def _files(folder: str, found: Survey, unreadable: list[str], ignored: str | None) -> None:
     pending, visited = [folder], set()
     while pending:
         folder = pending.pop()
@@ -69,7 +69,7 @@ def _is_unmounted(path: str, version: str) -> bool:
     return bool(moved) and not any(folder.iterdir())
 
 
-def survey(path: str, old_root: str | None, known: Mapping[str, str], ignored: str) -> Survey:
+def survey(path: str, old_root: str | None, known: Mapping[str, str], ignored: str | None) -> Survey:
     """Walk a corpus. A file counts as gone only where its folder could really be read."""
     found = Survey()
     unreadable: list[str] = []
