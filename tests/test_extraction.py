@@ -77,6 +77,13 @@ drug | They prescribe drugs such as statins. | statins
 statin | Statins such as atorvastatin are cheap. | atorvastatin
 company | Companies such as Acme Inc. grew. Acme and other companies hired. | Acme Inc.; Acme
 company | We sued companies such as Acme, Inc., eBay and Procter & Gamble. | Acme, Inc.; eBay; Procter & Gamble
+country | Trinidad and Tobago is an island country. | Trinidad and Tobago
+city | It has cities such as Lyon in France and Graz in Austria. | Lyon; Graz
+city | They sacked cities such as Aquileia and headed for Rome. | Aquileia
+city | Douglas, the largest town and city of the island, grew. | Douglas
+film | His films include the historical epic "Heat" and "Ali". | Heat; Ali
+actor | He hired actors such as Ann Lee and newcomer Bo Ek. | Ann Lee; Bo Ek
+disease | They study diseases like Guillain–Barré syndrome. | Guillain–Barré syndrome
 head of state | He met heads of state such as Charles de Gaulle. | Charles de Gaulle
 """
 NOT_FOUND = """
@@ -95,6 +102,10 @@ city | City Hall was closed. |
 film | She met film director Ann Lee. |
 film | Ann Lee is a film and television actor. |
 film | In the film Bond is captured. |
+city | After the Thirty Years War, the city was rebuilt. |
+city | It is the largest city of Peru. |
+film | It was the last film Welles made. |
+disease | He died of the disease, June 10, 1914. |
 film | The sequel is a film about dogs. |
 country | Ann Lee is a country music singer. |
 country | Ann Lee is the country's best singer. |

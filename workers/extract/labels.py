@@ -112,7 +112,7 @@ def _shares_head(tokens: list[str], i: int) -> bool:
     for token in tokens[i : i + MAX_MODIFIERS]:
         if shape(token) == NOUN:
             run += 1
-            if is_agent(token):
+            if is_agent(token) or run > 2:
                 return run > 1
         elif token in CONJUNCTIONS or token == ",":
             run = 0

@@ -45,7 +45,8 @@ FUNCTION_WORDS = (
     | (DEGREE_WORDS - {"best"})
     | _words(
         """abroad afterwards again ago al. all almost alone already also altogether always another
-        any anybody anyone anything anywhere apart away back both ca. cf. down due e.g. e.g each
+        any anybody anyone anything anywhere apart away back both ca. certain cf. down due e.g. e.g
+        each numerous particular
         earlier eg either else elsewhere enough especially etc etc. even ever every everybody
         everyone everything everywhere few fewer further furthermore he hence her here hers herself
         him himself his i i.e. i.e indeed instead it its itself just later likewise many maybe me

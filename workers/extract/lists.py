@@ -16,6 +16,7 @@ from workers.extract.phrases import (
     is_verb,
     is_whole,
     name_within,
+    past_description,
     phrase_at,
     phrase_before,
     skip_asides,
@@ -27,8 +28,13 @@ _LOOK_BACK = 12  # tokens searched for the verb of a clause
 _CLAUSE_MARKS = frozenset(["", ",", ";", ":", "(", "“", "—", "–"])
 
 
-def _awaits_verb(tokens: list[str], i: int) -> bool:
-    """Whether the noun at `i` is a subject, so that a verb must follow its list."""
+def lacks_verb(tokens: list[str], i: int) -> bool:
+    """Whether the sentence has shown no verb before `i`."""
+    return i <= _LOOK_BACK and not any(is_verb(t) or t in NOUN_VERBS for t in tokens[:i])
+
+
+def _is_subject(tokens: list[str], i: int) -> bool:
+    """Whether the noun at `i` opens a clause, so that a verb may follow its list."""
     for j in range(i - 1, max(i - _LOOK_BACK, -2), -1):
         token = tokens[j].lower()
         if token in _CLAUSE_MARKS or (token in CLAUSE_OPENERS and token != "and"):
@@ -38,9 +44,19 @@ def _awaits_verb(tokens: list[str], i: int) -> bool:
     return False
 
 
+def _past_place(tokens: list[str], i: int) -> int:
+    """The place after "in France", if the list goes on alike: "and Graz in Austria"."""
+    if tokens[i] in ("in", "from") and (place := phrase_at(tokens, i + 1)):
+        j = place.after + (tokens[place.after] == ",")
+        peer = phrase_at(tokens, j + (tokens[j] in CONJUNCTIONS))
+        if peer and peer.kind == "name" and tokens[peer.after] == tokens[i]:
+            return place.after
+    return i
+
+
 def _separator(tokens: list[str], phrase: Phrase) -> tuple[str, int]:
     """What parts a phrase from the next (",", ";", "and", ",and" or nothing), and where it ends."""
-    i = phrase.after
+    i = _past_place(tokens, phrase.after)
     mark = "," if phrase.kind == "title" and tokens[phrase.end] == "," else ""
     if tokens[i] in (",", ";", "/"):
         mark, i = tokens[i].replace("/", ","), i + 1
@@ -51,9 +67,9 @@ def _separator(tokens: list[str], phrase: Phrase) -> tuple[str, int]:
     return mark, i
 
 
-def _without_verb(tokens: list[str], last: Phrase, head: str, subject: bool) -> Phrase:
+def _without_verb(tokens: list[str], last: Phrase, head: str) -> Phrase:
     """The last phrase of a list, less a verb that was taken for a noun: "Lyon boasts trams"."""
-    if last.kind != "term" or tokens[last.end - 1] == head or not subject:
+    if tokens[last.end - 1] == head:
         return last
     if is_verb(tokens[last.after]) or tokens[last.after] in NOUN_VERBS or tokens[last.after] == ",":
         return last
@@ -69,7 +85,7 @@ def list_at(tokens: list[str], i: int, noun: int, head: str) -> list[Phrase]:
     items: list[Phrase] = []
     marks: list[str] = []  # marks[k] stands before items[k]
     mark = ""
-    while len(items) < MAX_ITEMS and (phrase := phrase_at(tokens, i)):
+    while len(items) < MAX_ITEMS and (phrase := phrase_at(tokens, past_description(tokens, i))):
         items.append(phrase)
         marks.append(mark)
         mark, i = _separator(tokens, phrase)
@@ -77,8 +93,9 @@ def list_at(tokens: list[str], i: int, noun: int, head: str) -> list[Phrase]:
             break
     if not items:
         return items
-    subject = _awaits_verb(tokens, noun)
-    items[-1] = _without_verb(tokens, items[-1], head, subject)
+    subject = _is_subject(tokens, noun)
+    if subject and items[-1].kind == "term" and lacks_verb(tokens, noun):
+        items[-1] = _without_verb(tokens, items[-1], head)
     if len(items) > 1:
         open_ended = bool(mark) and tokens[i] in ("etc.", "etc", "others", "so", "many", "among")
         items = _members(tokens, items, marks, subject, open_ended)
@@ -89,16 +106,8 @@ def _members(
     tokens: list[str], items: list[Phrase], marks: list[str], subject: bool, open_ended: bool
 ) -> list[Phrase]:
     """Those of a run of phrases that belong to the list."""
-    last = items[-1]
-    closed = tokens[last.after] in ENDS
-    if not (closed or subject or last.kind == "title"):
-        new_clause = is_verb(tokens[last.after]) and (
-            "and" not in marks[-1] or (len(items) == 2 and marks[-1] != "and") or "and" in marks[-2]
-        )
-        if new_clause or (
-            last.kind == "term" and items[-2].kind != "term" and _plain(tokens, last)
-        ):
-            items, marks = items[:-1], marks[:-1]
+    if _is_stray(tokens, items, marks, subject):
+        items, marks = items[:-1], marks[:-1]
     if any(";" in mark for mark in marks):  # "Austin, Texas; Portland, Oregon"
         first = next(k for k, mark in enumerate(marks) if ";" in mark)
         if first <= 2 and not any("and" in mark for mark in marks[:first]):
@@ -127,9 +136,20 @@ def _members(
     return members
 
 
-def _plain(tokens: list[str], term: Phrase) -> bool:
-    """Whether a term is more likely the start of something else than the peer of a name."""
-    return is_plural_noun(tokens[term.end - 1]) or is_verb(tokens[term.after])
+def _is_stray(tokens: list[str], items: list[Phrase], marks: list[str], subject: bool) -> bool:
+    """Whether the last phrase of a run begins something new instead of ending the list."""
+    last, following = items[-1], tokens[items[-1].after]
+    if last.kind == "term" and all(_is_proper(tokens, item) for item in items[:-1]):
+        return len(items) > 2 or following not in ENDS or is_plural_noun(tokens[last.end - 1])
+    if subject or last.kind == "title" or not is_verb(following):
+        return False
+    return "and" not in marks[-1] or "and" in marks[-2] or (len(items) == 2 and marks[-1] != "and")
+
+
+def _is_proper(tokens: list[str], phrase: Phrase) -> bool:
+    """Acronyms and possessives ("AIDS", "Alzheimer's") keep company with terms; others rarely."""
+    last = tokens[phrase.end - 1]
+    return phrase.kind != "term" and not last.isupper() and last != "'s"
 
 
 def opening(tokens: list[str], phrase: Phrase) -> int:
@@ -164,13 +184,24 @@ def _may_mix(tokens: list[str], left: Phrase, right: Phrase) -> bool:
 
 
 def starts_clause(tokens: list[str], phrase: Phrase) -> bool:
-    before = tokens[opening(tokens, phrase) - 1].lower()
+    i = opening(tokens, phrase)
+    before = tokens[i - 1].lower()
+    if before == "and" and shape(tokens[i - 2]) == CAPITAL:
+        return False
     return before in _CLAUSE_MARKS or before in CLAUSE_OPENERS
 
 
 def subject_before(tokens: list[str], verb: int) -> Phrase | None:
     """The subject of the verb at `verb`, past asides: "Lyon (...), also called ..., is"."""
     first = phrase_at(tokens, 0) if verb < 2 * MAX_ASIDE else None
+    if (
+        first
+        and first.kind == "name"
+        and tokens[first.end] == "and"
+        and tokens[verb] in ("is", "was")
+    ):
+        rest = phrase_at(tokens, first.end + 1)  # "Trinidad and Tobago is" has one subject.
+        first = rest._replace(start=first.start) if rest and rest.kind == "name" else first
     if first and first.after <= verb and _is_aside(tokens, first, verb):
         phrase: Phrase | None = first
     else:

@@ -12,8 +12,15 @@ from typing import NamedTuple
 from storage.tokens import tokenize
 from workers.extract.inflect import head_index
 from workers.extract.labels import complement_ends, is_head, modifier_starts, owned_by_next
-from workers.extract.lexicon import AUXILIARIES, NEGATIONS, PREPOSITIONS
-from workers.extract.lists import list_at, list_before, opening, starts_clause, subject_before
+from workers.extract.lexicon import AUXILIARIES, PREPOSITIONS
+from workers.extract.lists import (
+    lacks_verb,
+    list_at,
+    list_before,
+    opening,
+    starts_clause,
+    subject_before,
+)
 from workers.extract.phrases import (
     PADDING,
     Kind,
@@ -27,7 +34,7 @@ from workers.extract.phrases import (
     spellings,
 )
 from workers.extract.rules import GAP, LABEL, LABELS, SLOTS, Rule, label_form, parse
-from workers.extract.words import CAPITAL, shape
+from workers.extract.words import ADVERB, CAPITAL, is_agent, shape
 
 
 @dataclass(frozen=True)
@@ -210,28 +217,44 @@ class _Site(NamedTuple):
         phrase = phrase_at(tokens, i)
         if phrase and phrase.kind == "term" and slot == "{name}" and i > self.end:
             phrase = name_within(tokens, phrase)
-        if not phrase:
+        if not phrase or not is_whole(tokens, phrase):
             return []
-        if phrase.kind != "title" and tokens[i - 1] in (tokens[self.end - 1], ","):
-            if tokens[self.end - 1] != self.label.words[-1] and phrase.end - phrase.start < 2:
-                return []  # "City Hall"
-            fronted = tokens[modifier_starts(tokens, self.start)[-1] - 2].lower() in PREPOSITIONS
-            if fronted and is_verb(tokens[phrase.after]) and self.start < 6:
-                return []  # "In the film Bond is ..."
-        return [phrase] if is_whole(tokens, phrase) else []
+        beside = phrase.kind != "title" and i - self.end == (tokens[self.end] == ",")
+        return [] if beside and not self.introduces(phrase) else [phrase]
+
+    def introduces(self, name: Phrase) -> bool:
+        """Whether the label is the title of the name beside it, as in "actor Tom Hanks"."""
+        tokens, noun = self.tokens, self.tokens[self.end - 1]
+        if noun != self.label.words[-1]:
+            return is_agent(noun) and name.end - name.start > 1  # not "City Hall"
+        if name.end - name.start == 1 and is_verb(tokens[name.after]) and self.start > 1:
+            return False  # "the last film Welles made"
+        fronted = tokens[0].lower() in PREPOSITIONS and self.start <= 2
+        return not fronted or (tokens[name.after] == "," and tokens[self.end] != ",")
 
     def before(self, slot: str, end: int) -> list[Phrase]:
         tokens = self.tokens
         stated = tokens[end] in AUXILIARIES
-        if not NEGATIONS.isdisjoint(tokens[end : self.start]):
-            return []
         if slot in _LISTS:
             phrases = list_before(tokens, end)
             return [] if stated and phrases and not starts_clause(tokens, phrases[0]) else phrases
         phrase = subject_before(tokens, end) if stated else phrase_before(tokens, end)
-        if phrase and not stated and phrase.kind == "name" and tokens[phrase.start - 1] == ",":
-            return []  # The end of a list, or "Austin, Texas, a city".
-        return [phrase] if phrase else []
+        if not phrase or (tokens[end] == "," and not self.describes(phrase, end)):
+            return []
+        owned = phrase.kind == "term" and "'s" in tokens[phrase.start : phrase.end]
+        return [] if owned and tokens[phrase.end - 1] != self.label.noun else [phrase]
+
+    def describes(self, name: Phrase, comma: int) -> bool:
+        """Whether the label after a comma describes the name before it: "Tartu, a city"."""
+        tokens, following = self.tokens, self.tokens[self.end]
+        if name.kind == "name" and tokens[name.start - 1] == ",":
+            return False  # the end of a list, or "Austin, Texas, a city"
+        if following in AUXILIARIES:
+            return False  # "In Peru, a city is ..."
+        if tokens[comma + 1] == "the":  # "After Waterloo, the city grew", but "the largest city in"
+            ranked = self.start > comma + 2 and owned_by_next(tokens, self.start, self.end)
+            return ranked and not is_verb(following) and shape(following) != ADVERB
+        return not (tokens[0].lower() in PREPOSITIONS and lacks_verb(tokens, comma))
 
 
 _LISTS = frozenset({"{items}", "{names}", "{titles}", "{list}"})

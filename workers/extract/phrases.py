@@ -21,12 +21,12 @@ from workers.extract.lexicon import (
 )
 from workers.extract.words import (
     CAPITAL,
-    FUNCTION,
     MARK,
     NOUN,
     NUMBER,
     OPENER,
     VERB,
+    is_agent,
     is_plural_noun,
     is_sentence_adverb,
     shape,
@@ -37,6 +37,7 @@ PADDING = [""] * 4
 MAX_NAME, MAX_TITLE, MAX_TERM, MAX_ASIDE = 12, 24, 4, 80  # tokens
 ENDS = frozenset(["", *",.;:)(!?—–", "and", "or"])
 _SUFFIXES = frozenset({"jr", "sr"}) | LEGAL_SUFFIXES - {"co", "corporation", "limited"}
+_DETERMINERS = ARTICLES | {"his", "her", "its", "their"}
 _ALIAS_CUES = frozenset("or also known as called formerly now aka a.k.a. abbreviated".split())
 
 
@@ -99,7 +100,7 @@ def _name_end(tokens: list[str], start: int) -> int:
             return i + 1
         elif (
             token in NAME_CONNECTORS
-            or token in ("of", "'s", "the")
+            or token in ("of", "'s", "the", "–")
             or (titled and token in PREPOSITIONS and (token != "in" or first != "The"))
         ):
             j = i + 1 + (tokens[i + 1] in NAME_CONNECTORS or tokens[i + 1] in ("the", "a"))
@@ -154,7 +155,9 @@ def phrase_at(tokens: list[str], i: int) -> Phrase | None:
     kind: Kind = "term"
     if form == CAPITAL or (form == OPENER and i > 0):
         end = _name_end(tokens, i)
-        if end == i + 1 and (form == OPENER or token in CALENDAR_WORDS):
+        if end == i + 1 and form == OPENER:
+            return None
+        if token in CALENDAR_WORDS and shape(tokens[i + 1]) != CAPITAL:
             return None
         if i == 0 and is_sentence_adverb(token):
             return None
@@ -172,6 +175,19 @@ def phrase_at(tokens: list[str], i: int) -> Phrase | None:
     else:
         return None
     return Phrase(kind, i, end, skip_asides(tokens, end))
+
+
+def past_description(tokens: list[str], i: int) -> int:
+    """Where the name starts in "the 1974 epic “X”" or "veteran drummer Ann Lee"; else `i`."""
+    j = i + (tokens[i] in _DETERMINERS)
+    start = j
+    while j < start + MAX_TERM + 2 and (shape(tokens[j]) <= NUMBER or tokens[j] == "'s"):
+        j += 1
+        if tokens[j] == OPEN_QUOTE and (shape(tokens[j - 1]) == NOUN or tokens[j - 1] == "'s"):
+            return j
+        if shape(tokens[j]) == CAPITAL and shape(tokens[j - 1]) == NOUN:
+            return j if is_agent(tokens[j - 1]) and not _is_code(tokens[j]) else i
+    return i
 
 
 def name_within(tokens: list[str], phrase: Phrase) -> Phrase | None:
@@ -208,7 +224,7 @@ def phrase_before(tokens: list[str], end: int) -> Phrase | None:
         elif token == ",":
             if tokens[i + 1].lower().rstrip(".") not in _SUFFIXES:
                 break
-        elif token not in NAME_CONNECTORS and token not in ("of", "the", "'s"):
+        elif token not in NAME_CONNECTORS and token not in ("of", "the", "'s", "–"):
             break
     for start in reversed(starts):
         if start == 0 and len(starts) > 1 and shape(tokens[0].lower()) not in (NOUN, CAPITAL):
@@ -233,13 +249,15 @@ def is_whole(tokens: list[str], phrase: Phrase) -> bool:
         following not in ("of", "such", "like", "including")
         and shape(following) != NUMBER
         and singular(last) not in EMPTY_NOUNS
-        and shape(last) != FUNCTION
+        and (tokens[phrase.start - 1] not in ("a", "an") or tokens[phrase.after] in ENDS)
     )
 
 
 def spellings(tokens: list[str], phrase: Phrase) -> list[str]:
     """The name in a phrase; several if slashes part them, as in "Lua/Go" but not "PL/SQL"."""
     text = join(tokens[phrase.start : phrase.end])
+    if phrase.kind != "title":
+        text = text.replace(" – ", "–")
     if len(last := tokens[phrase.end - 1]) == 2 and last[1] == "." and not tokens[phrase.end]:
         text = text[:-1]  # The sentence's full stop, taken for an initial's: "Java and C."
     if "/" not in text or phrase.kind == "title":

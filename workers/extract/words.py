@@ -12,10 +12,11 @@ CAPITAL, NOUN, NUMBER, VERB, ADVERB, FUNCTION, OPENER, MARK = range(8)
 
 _ADVERB = re.compile(r"(?:al|ous|[ae]nt|ed|ing|ive|te|ar|ul|ab|ib|less|ari)ly$|[ai]bly$")
 _NOUN_IN_LY = re.compile(
-    r"(?:fami|assemb|supp|anoma|monopo|f|jel|bel|ral|\bal|\bli|\bho|ega|pha|cho|ear)ly$"
+    r"(?:fami|assemb|supp|anoma|monopo|f|jel|bel|ral|\bal|\bli|\bho|ega|pha|cho|\bear)ly$"
 )
 _PAST = re.compile(r"\w[^e]ed$(?<!hundred)(?<!\bbed)(?<!\bred)(?<!shed)|[a-z]{3}shed$")
 _COMPOUND_ADJECTIVE = re.compile(r"-(?:[a-z]{2,}(?:ed|ing)|born|made|like|style|era|language)$")
+_CONTRACTION = re.compile(r"(?:i|you|he|she|it|we|they|who)'(?:m|d|re|ve|ll)")
 _NUMBER = re.compile(r"[\d.,:/-]+(?:st|nd|rd|th|s)?")
 _AGENT = re.compile(r"(?:[eo]r|ist|ess|ian|ant)$(?<!center)(?<!quarter)(?<!sector)(?<!harbor)")
 
@@ -25,6 +26,8 @@ def shape(token: str) -> int:
     lower = token.lower()
     if not any(map(str.isalnum, token)) or token == "'s":
         return MARK
+    if "'" in token and _CONTRACTION.fullmatch(lower):
+        return FUNCTION
     if lower in FUNCTION_WORDS and (token == lower or token == lower.capitalize()):
         return FUNCTION if token == lower else OPENER
     if _NUMBER.fullmatch(token):
