@@ -1,9 +1,12 @@
 """Rules applied to sentences: what they must find, and what they must leave alone."""
 # ruff: noqa: E501
 
+import re
 from functools import cache
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from storage.tokens import sentences
 from workers.extract.matcher import Matcher
@@ -115,3 +118,107 @@ country | Ann Lee is the country's best singer. |
 @pytest.mark.parametrize(("label", "text", "names"), table(FOUND) + table(NOT_FOUND))
 def test_a_sentence_gives_exactly_its_instances(label, text, names):
     assert [hit.name for hit in extract(label, text)] == names
+
+
+def test_each_instance_has_its_kind_offsets_and_rule():
+    hits = extract("film", 'We saw films such as "Jaws", Star Wars and "Up".')
+    assert [(hit.kind, hit.start, hit.end) for hit in hits] == [
+        ("title", 6, 7),
+        ("name", 9, 11),
+        ("title", 13, 14),
+    ]
+    assert {hit.rule.text for hit in hits} == {"films such as X"}
+    assert [hit.kind for hit in extract("scientist", "Scientists such as physicists agree.")] == [
+        "term"
+    ]
+
+
+@pytest.mark.parametrize(
+    ("label", "text", "aliases"),
+    [
+        ("drug", "Drugs such as imatinib (Gleevec) were given.", ("Gleevec",)),
+        ("drug", "Imatinib (Gleevec) is a drug.", ("Gleevec",)),
+        ("disease", "It causes diseases like multiple sclerosis (MS).", ("MS",)),
+        ("city", "We saw cities like Mumbai (formerly Bombay).", ("Bombay",)),
+        ("city", "We saw cities like Lyon (France).", ()),
+        ("film", 'We saw films like "Jaws" (1975).', ()),
+    ],
+)
+def test_parentheses_give_an_alias_only_when_they_rename(label, text, aliases):
+    assert [hit.aliases for hit in extract(label, text)] == [aliases]
+
+
+def test_only_the_longest_label_gets_a_mention():
+    (sentence,) = sentences("It lies in the U.S. state of Ohio.")
+    hits = Matcher(instantiate(["state", "U.S. state"])).extract(sentence.tokens)
+    assert [(hit.name, hit.rule.text) for hit in hits] == [("Ohio", "the U.S. state of X")]
+
+
+def test_a_users_pattern_extends_the_generic_ones():
+    pattern = "{names} rank|ranked among [the] ... {labels}"
+    text = "Lyon and Graz ranked among the greenest cities."
+    assert extract("city", text) == []
+    assert [hit.name for hit in extract("city", text, pattern)] == ["Lyon", "Graz"]
+
+
+@pytest.mark.parametrize(
+    ("pattern", "cause"),
+    [
+        ("cities such as {items}", "needs exactly one {label}"),
+        ("{labels} such as X", "needs exactly one of {item}"),
+        ("{labels} like {things}", "only these can stand in braces"),
+        ("{labels} [such as] {items}", "without spaces"),
+        ("{labels} such ... as {items}", "only between the label"),
+        ("{labels} " + "a|b " * 12 + "{items}", "1000 wordings"),
+    ],
+)
+def test_a_bad_pattern_is_refused_with_its_cause(pattern, cause):
+    with pytest.raises(ValueError, match=re.escape(cause)):
+        instantiate(["city"], [pattern])
+
+
+PIECES = """city cities Cities such as and or other the The a is was of including like called in , . ( )
+    “ ” ; : 's / – Lyon Graz de Inc. C. A/B / fever yellow kill 2 It not which well""".split()
+
+
+@settings(max_examples=1000)
+@given(
+    st.lists(st.sampled_from(PIECES), max_size=25),
+    st.integers(0, 25),
+    st.sampled_from(["cities such as", "and other cities", "is a city", "the city of", ", a city"]),
+)
+def test_any_tokens_give_names_that_lie_inside_the_sentence(tokens, at, cue):
+    tokens[at:at] = cue.split()
+    for hit in matcher("city").extract(tokens):
+        assert 0 <= hit.start < hit.end <= len(tokens)
+        assert hit.name.strip()
+        assert hit.name.replace(" ", "") in "".join(tokens[hit.start : hit.end])
+
+
+NAMES = st.sampled_from(["Lyon", "Salt Lake City", "St. Louis", "Rio de Janeiro", "Łódź", "C++"])
+
+
+@given(
+    st.lists(NAMES, min_size=3, max_size=6, unique=True), st.sampled_from([" and", ", and", " or"])
+)
+def test_a_list_is_read_whole_in_both_directions(names, last):
+    forward = f"We saw cities such as {', '.join(names[:-1])}{last} {names[-1]}."
+    backward = f"We saw {', '.join(names)}{last} other cities."
+    assert [hit.name for hit in extract("city", forward)] == names
+    assert [hit.name for hit in extract("city", backward)] == names
+
+
+@given(
+    st.lists(
+        st.sampled_from("{label} {labels} {item} {list} ... [...] [,] a|b of [ | {".split()),
+        max_size=6,
+    )
+)
+def test_any_template_is_either_refused_or_usable(parts):
+    try:
+        rules = instantiate(["city"], [" ".join(parts)])
+    except ValueError as error:
+        assert "a good one is" in str(error)
+    else:
+        assert len({rule.text for rule in rules}) == len(rules)
+        assert Matcher(rules).extract(["cities", "like", "Graz"])[0].name == "Graz"

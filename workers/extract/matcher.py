@@ -11,30 +11,12 @@ from typing import NamedTuple
 
 from storage.tokens import tokenize
 from workers.extract.inflect import head_index
-from workers.extract.labels import complement_ends, is_head, modifier_starts, owned_by_next
-from workers.extract.lexicon import AUXILIARIES, PREPOSITIONS
-from workers.extract.lists import (
-    lacks_verb,
-    list_at,
-    list_before,
-    opening,
-    starts_clause,
-    subject_before,
-)
-from workers.extract.phrases import (
-    PADDING,
-    Kind,
-    Phrase,
-    aliases,
-    is_verb,
-    is_whole,
-    name_within,
-    phrase_at,
-    phrase_before,
-    spellings,
-)
+from workers.extract.labels import complement_ends, is_head, modifier_starts
+from workers.extract.lists import opening
+from workers.extract.phrases import PADDING, Kind, Phrase
 from workers.extract.rules import GAP, LABEL, LABELS, SLOTS, Rule, label_form, parse
-from workers.extract.words import ADVERB, CAPITAL, is_agent, shape
+from workers.extract.slots import Site, fill
+from workers.extract.spelling import aliases, spellings
 
 
 @dataclass(frozen=True)
@@ -57,6 +39,9 @@ class _Ending(NamedTuple):
     slot: str
     beyond: tuple[str, ...]  # the words past the slot, outward
     behind: tuple[str, ...]  # the words on the label's other side, outward
+
+
+_Hits = list[tuple[_Ending, Phrase]]
 
 
 @dataclass
@@ -83,7 +68,7 @@ class _Label:
 
 
 class Matcher:
-    """A set of rules, of any number of classes, ready to be applied."""
+    """A class's rules, ready to be applied."""
 
     def __init__(self, rules: Iterable[Rule]) -> None:
         labels: dict[tuple[str, str], _Label] = {}
@@ -106,28 +91,28 @@ class Matcher:
                 beyond, behind = tuple(words[slot + 1 :]), tuple(words[:at][::-1])
                 node.endings.append(_Ending(rank, rule, words[slot], beyond, behind))
         self._labels: dict[str, list[_Label]] = {}
-        for label in labels.values():
+        for label in sorted(labels.values(), key=lambda label: -len(label.words)):
             head = label.words[label.head]
             for spelling in {head, head[0].upper() + head[1:], _uncapitalised(head)}:
                 self._labels.setdefault(spelling, []).append(label)
         self.anchors = frozenset(self._labels)
 
     def extract(self, tokens: list[str]) -> list[Extraction]:
-        """The instances in one sentence, in order. A mention counts once for each label."""
+        """The instances in one sentence, in order. Of labels that overlap, the longest counts."""
         anchors = self.anchors
         places = [i for i, token in enumerate(tokens) if token in anchors]
         if not places:
             return []
         tokens = tokens + PADDING
-        hits: list[tuple[_Ending, Phrase]] = []
+        hits: _Hits = []
         for place in places:
             for label in self._labels[tokens[place]]:
                 start = place - label.head
                 end = start + len(label.words)
-                if len(label.words) > 1 or tokens[place] != label.words[0]:  # noqa: SIM102
-                    if not _spells(tokens, start, end, label):
-                        continue
-                _Site(tokens, start, end, label, hits).search()
+                if tokens[start:end] == label.words or _spells(tokens, start, end, label):
+                    capitalised = tokens[place] != label.words[label.head]
+                    _search(Site(tokens, start, end, label.noun, capitalised), label, hits)
+                    break
         return _extractions(tokens, hits) if hits else []
 
 
@@ -140,10 +125,8 @@ def _uncapitalised(word: str) -> str:
 
 
 def _spells(tokens: list[str], start: int, end: int, label: _Label) -> bool:
-    """Whether the label stands here. A capital must not make it part of a name: "Mexico City"."""
+    """Whether the label stands here in another case, and not in a name like "Mexico City"."""
     found = tokens[start:end] if start >= 0 else []
-    if found == label.words:
-        return True
     if list(map(_uncapitalised, found)) != list(map(_uncapitalised, label.words)):
         return False
     return (
@@ -154,111 +137,43 @@ def _spells(tokens: list[str], start: int, end: int, label: _Label) -> bool:
     )
 
 
-class _Site(NamedTuple):
-    """One mention of a label, at `tokens[start:end]`, and the hits found so far."""
-
-    tokens: list[str]
-    start: int
-    end: int
-    label: _Label
-    hits: list[tuple[_Ending, Phrase]]
-
-    def search(self) -> None:
-        tokens, right, left = self.tokens, self.label.trees[1], self.label.trees[-1]
-        self.walk(right, self.end, 1)
-        if right.gap:
-            for i in complement_ends(tokens, self.end):
-                self.walk(right.gap, i, 1)
-        if is_head(tokens, self.end):
-            self.walk(left, self.start - 1, -1)
-            if left.gap:
-                for i in modifier_starts(tokens, self.start):
-                    self.walk(left.gap, i - 1, -1)
-
-    def walk(self, node: _Node | None, i: int, step: int) -> None:
-        tokens = self.tokens
-        while node and (token := tokens[i]):
-            for ending in node.endings:
-                if not ending.behind or self.has_behind(ending.behind, step):
-                    self.fill(ending, i, step)
-            node = node.children.get(token)
-            i += step
-
-    def has_behind(self, words: tuple[str, ...], step: int) -> bool:
-        tokens = self.tokens
-        if words[0] != GAP:
-            return _reads(tokens, self.start - 1 if step > 0 else self.end, -step, words)
-        if step > 0:
-            places = [i - 1 for i in modifier_starts(tokens, self.start)]
-        else:
-            places = complement_ends(tokens, self.end)
-        return any(_reads(tokens, i, -step, words[1:]) for i in places)
-
-    def fill(self, ending: _Ending, i: int, step: int) -> None:
-        """Read the slot, whose nearest token is at `i`."""
-        tokens, slot = self.tokens, ending.slot
-        opens = tokens[i] in ("“", "The") or (tokens[i] == "the" and i > self.end)
-        if step > 0 and slot in _CAPITALISED and not opens and shape(tokens[i]) != CAPITAL:
-            return
-        phrases = self.after(slot, i) if step > 0 else self.before(slot, i + 1)
-        phrases = [phrase for phrase in phrases if _fits(tokens, phrase, slot)]
-        if len(phrases) <= (slot == "{list}"):
-            return
-        edge = phrases[-1].after if step > 0 else opening(tokens, phrases[0]) - 1
-        if _reads(tokens, edge, step, ending.beyond):
-            self.hits.extend((ending, phrase) for phrase in phrases)
-
-    def after(self, slot: str, i: int) -> list[Phrase]:
-        tokens = self.tokens
-        if i == self.end + 1 and tokens[i - 1] == "of" and owned_by_next(tokens, self.start, i - 1):
-            return []
-        if slot in _LISTS:
-            return list_at(tokens, i, self.start, self.label.noun)
-        phrase = phrase_at(tokens, i)
-        if phrase and phrase.kind == "term" and slot == "{name}" and i > self.end:
-            phrase = name_within(tokens, phrase)
-        if not phrase or not is_whole(tokens, phrase):
-            return []
-        beside = phrase.kind != "title" and i - self.end == (tokens[self.end] == ",")
-        return [] if beside and not self.introduces(phrase) else [phrase]
-
-    def introduces(self, name: Phrase) -> bool:
-        """Whether the label is the title of the name beside it, as in "actor Tom Hanks"."""
-        tokens, noun = self.tokens, self.tokens[self.end - 1]
-        if noun != self.label.words[-1]:
-            return is_agent(noun) and name.end - name.start > 1  # not "City Hall"
-        if name.end - name.start == 1 and is_verb(tokens[name.after]) and self.start > 1:
-            return False  # "the last film Welles made"
-        fronted = tokens[0].lower() in PREPOSITIONS and self.start <= 2
-        return not fronted or (tokens[name.after] == "," and tokens[self.end] != ",")
-
-    def before(self, slot: str, end: int) -> list[Phrase]:
-        tokens = self.tokens
-        stated = tokens[end] in AUXILIARIES
-        if slot in _LISTS:
-            phrases = list_before(tokens, end)
-            return [] if stated and phrases and not starts_clause(tokens, phrases[0]) else phrases
-        phrase = subject_before(tokens, end) if stated else phrase_before(tokens, end)
-        if not phrase or (tokens[end] == "," and not self.describes(phrase, end)):
-            return []
-        owned = phrase.kind == "term" and "'s" in tokens[phrase.start : phrase.end]
-        return [] if owned and tokens[phrase.end - 1] != self.label.noun else [phrase]
-
-    def describes(self, name: Phrase, comma: int) -> bool:
-        """Whether the label after a comma describes the name before it: "Tartu, a city"."""
-        tokens, following = self.tokens, self.tokens[self.end]
-        if name.kind == "name" and tokens[name.start - 1] == ",":
-            return False  # the end of a list, or "Austin, Texas, a city"
-        if following in AUXILIARIES:
-            return False  # "In Peru, a city is ..."
-        if tokens[comma + 1] == "the":  # "After Waterloo, the city grew", but "the largest city in"
-            ranked = self.start > comma + 2 and owned_by_next(tokens, self.start, self.end)
-            return ranked and not is_verb(following) and shape(following) != ADVERB
-        return not (tokens[0].lower() in PREPOSITIONS and lacks_verb(tokens, comma))
+def _search(site: Site, label: _Label, hits: _Hits) -> None:
+    tokens, right, left = site.tokens, label.trees[1], label.trees[-1]
+    _walk(site, right, site.end, 1, hits)
+    if right.gap:
+        for i in complement_ends(tokens, site.end):
+            _walk(site, right.gap, i, 1, hits)
+    if is_head(tokens, site.end):
+        _walk(site, left, site.start - 1, -1, hits)
+        if left.gap:
+            for i in modifier_starts(tokens, site.start):
+                if tokens[i - 1] in left.gap.children or left.gap.endings:
+                    _walk(site, left.gap, i - 1, -1, hits)
 
 
-_LISTS = frozenset({"{items}", "{names}", "{titles}", "{list}"})
-_CAPITALISED = frozenset(SLOTS) - {"{item}", "{items}"}
+def _walk(site: Site, node: _Node | None, i: int, step: int, hits: _Hits) -> None:
+    tokens = site.tokens
+    while node and (token := tokens[i]):
+        for ending in node.endings:
+            if ending.behind and not _has_behind(site, ending.behind, step):
+                continue
+            if phrases := fill(site, ending.slot, i):
+                edge = phrases[-1].after if step > 0 else opening(tokens, phrases[0]) - 1
+                if _reads(tokens, edge, step, ending.beyond):
+                    hits += [(ending, phrase) for phrase in phrases]
+        node = node.children.get(token)
+        i += step
+
+
+def _has_behind(site: Site, words: tuple[str, ...], step: int) -> bool:
+    tokens = site.tokens
+    if words[0] != GAP:
+        return _reads(tokens, site.start - 1 if step > 0 else site.end, -step, words)
+    if step > 0:
+        places = [i - 1 for i in modifier_starts(tokens, site.start)]
+    else:
+        places = complement_ends(tokens, site.end)
+    return any(_reads(tokens, i, -step, words[1:]) for i in places)
 
 
 def _reads(tokens: list[str], i: int, step: int, words: tuple[str, ...]) -> bool:
@@ -270,15 +185,7 @@ def _reads(tokens: list[str], i: int, step: int, words: tuple[str, ...]) -> bool
     return True
 
 
-def _fits(tokens: list[str], phrase: Phrase, slot: str) -> bool:
-    if slot not in _CAPITALISED:
-        return True
-    if phrase.kind == "title":
-        return not slot.startswith("{name") and not tokens[phrase.start].islower()
-    return phrase.kind == "name" and not slot.startswith("{title")
-
-
-def _extractions(tokens: list[str], hits: list[tuple[_Ending, Phrase]]) -> list[Extraction]:
+def _extractions(tokens: list[str], hits: _Hits) -> list[Extraction]:
     found: list[Extraction] = []
     seen: set[tuple[str, int]] = set()
     for ending, phrase in sorted(hits, key=lambda hit: (hit[1].end, hit[0].rank)):

@@ -1,0 +1,68 @@
+"""Coverage-guided fuzzing of the tokenizer, the sentence splitter, patterns and noun phrases.
+
+    pip install atheris
+    python -m benchmarks.fuzz -max_total_time=60 -timeout=5
+
+Any libFuzzer option may follow. A crash, a broken invariant or a slow input ends the run, and the
+input is saved in the working directory.
+"""
+
+import sys
+from contextlib import suppress
+
+import atheris
+
+with atheris.instrument_imports(include=["storage", "workers"]):
+    from storage.tokens import sentences, tokenize
+    from workers.extract.inflect import default_label, plural, singular
+    from workers.extract.matcher import Matcher
+    from workers.extract.names import key
+    from workers.extract.rules import instantiate, parse
+
+# Random bytes seldom spell a pattern, so each byte can also stand for a word.
+WORDS = """city cities Cities such as and or other the The a is was are of including like called in
+    , . ( ) “ ” ; : 's / – Lyon Graz de Inc. C. A/B fever yellow kill 2 It not which well one
+    founded largest director""".split()
+TEMPLATE = "{label} {labels} {item} {names} {title} {list} ... [...] [,] a|the of is".split()
+MATCHER = Matcher(instantiate(["city"]))
+
+
+def spell(data, words):
+    return [words[byte % len(words)] for byte in data]
+
+
+def check_matcher(matcher, tokens):
+    for hit in matcher.extract(tokens):
+        assert 0 <= hit.start < hit.end <= len(tokens) and key(hit.name)
+
+
+def check_text(data):
+    text = data.decode(errors="replace")
+    found = sentences(text + " ")
+    assert tokenize(text) == [token for sentence in found for token in sentence.tokens]
+    for sentence in found:
+        assert 0 <= sentence.start < sentence.end <= len(text)
+        check_matcher(MATCHER, sentence.tokens)
+    assert key(text)
+    singular(plural(default_label(text)))
+    with suppress(ValueError):
+        parse(text)
+
+
+def check_words(data):
+    check_matcher(MATCHER, spell(data, WORDS))
+
+
+def check_template(data):
+    try:
+        rules = instantiate(["city"], [" ".join(spell(data[:5], TEMPLATE))])
+    except ValueError:
+        return
+    check_matcher(Matcher(rules[-1:]), spell(data[5:], WORDS))
+
+
+CHECKS = [check_text, check_words, check_words, check_template]
+
+if __name__ == "__main__":
+    atheris.Setup(sys.argv, lambda data: data and CHECKS[data[0] % len(CHECKS)](data[1:]))
+    atheris.Fuzz()
