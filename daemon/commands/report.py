@@ -1,0 +1,36 @@
+"""`report`."""
+
+from pathlib import Path
+
+import click
+
+from daemon.commands.common import Setup, with_setup
+from daemon.report.page import render
+from daemon.terminal import inert
+from storage import focus
+from storage.database import snapshot
+from storage.errors import UsageError
+
+
+@click.command()
+@click.argument("names", nargs=-1)
+@click.option(
+    "--output",
+    "-o",
+    type=click.Path(dir_okay=False, path_type=Path),
+    default="report.html",
+    help="Default: report.html.",
+)
+@with_setup
+def report(setup: Setup, names: tuple[str, ...], output: Path) -> None:
+    """Write one self-contained HTML page of the results, for NAMES or all that is in focus."""
+    if output.resolve() in (setup.database, setup.config.path):
+        raise UsageError(f"The report would overwrite {output}. Name another --output.")
+    if not output.parent.is_dir():
+        raise UsageError(f"There is no folder {output.parent}.")
+    with snapshot(setup.open()) as db:
+        named = {p.id: p for p in (focus.named(db, name) for name in names)}
+        chosen = list(named.values()) or [p for p in focus.everything(db) if p.active]
+        page = "".join(render(db, chosen, {}))
+    output.write_text(page, "utf-8")
+    click.echo(inert(f"Wrote {output} ({len(page) / 1e6:,.1f} MB)."), err=True)
