@@ -1,0 +1,19 @@
+"""What the paper's assessor reads besides a class's own extractions."""
+
+from storage.database import Connection
+from storage.focus import Predicate
+
+
+def related_classes(db: Connection, predicate: Predicate, limit: int) -> list[str]:
+    """The other classes in focus, those that share most candidates with this one first."""
+    rows = db.execute(
+        """SELECT p.name FROM predicates p WHERE p.kind = 'class' AND p.active AND p.id != ?1
+        ORDER BY (
+            SELECT count(*) FROM claims a
+            JOIN claims b ON b.predicate_id = p.id AND b.key = a.key
+            WHERE a.predicate_id = ?1 AND NOT EXISTS (
+                SELECT 1 FROM extractions WHERE claim_id IN (a.id, b.id) AND round IS NOT NULL)
+        ) DESC, p.name LIMIT ?2""",
+        [predicate.id, limit],
+    )
+    return [name for (name,) in rows]
