@@ -116,6 +116,12 @@ def cache_counts(db: Connection, source: str, counts: Mapping[str, int], now: fl
     )
 
 
+def damage(db: Connection) -> str | None:
+    """The first fault that SQLite finds in the file, for `doctor`."""
+    verdict: str = db.execute("PRAGMA quick_check(1)").fetchone()[0]
+    return None if verdict == "ok" else verdict
+
+
 def source_status(db: Connection) -> list[dict[str, Any]]:
     """Each network source in use. A site has no quota, so its quota fields are None."""
     wall = time.time()

@@ -49,12 +49,12 @@ class Downloader:
 
     async def run(self, announced: trio.MemoryReceiveChannel[str]) -> None:
         """`announced` names hosts for which a search has just queued pages."""
-        structlog.contextvars.bind_contextvars(worker="downloader")
+        structlog.contextvars.bind_contextvars(worker="page-downloader")
         async with trio.open_nursery() as nursery:
-            self._visits = Tasks(self._rt, "downloader", nursery)
+            self._visits = Tasks(self._rt, "page-downloader", nursery)
             for _ in range(self._rt.cores + 1):  # One more, so that a core never waits for a write.
                 nursery.start_soon(self._read_and_store)
-            nursery.start_soon(self._rt.loop, "downloader", self._step)
+            nursery.start_soon(self._rt.loop, "page-downloader", self._step)
             async for host in announced:
                 if host not in self._hosts:  # Any other may have a wait that only `_step` knows.
                     await self._dispatch()

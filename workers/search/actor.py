@@ -36,8 +36,8 @@ async def run(rt: Runtime) -> None:
     try:
         async with trio.open_nursery() as nursery:
             nursery.start_soon(Downloader(rt, clock, gateway.connect).run, receive)
-            issuer = Issuer(rt, gateway, clock, Tasks(rt, "issuer", nursery), send)
-            await rt.loop("issuer", issuer.step)
+            issuer = Issuer(rt, gateway, clock, Tasks(rt, "query-issuer", nursery), send)
+            await rt.loop("query-issuer", issuer.step)
     finally:
         with trio.move_on_after(1, shield=True):
             await gateway.aclose()

@@ -135,7 +135,9 @@ class OpenSearchBackend(Backend[OpenSearch]):
         return documents
 
     async def count(self, queries: Sequence[Phrases]) -> list[int | None]:
-        bodies = ({"size": 0, "track_total_hits": True, "query": self._matching(q)} for q in queries)
+        bodies = (
+            {"size": 0, "track_total_hits": True, "query": self._matching(q)} for q in queries
+        )
         lines = _lines(line for body in bodies for line in (_COMPLETE, body))
         answers = (await self._ask("POST", "/_msearch", lines, _Answers)).responses
         if any(answer.status == 404 for answer in answers):
