@@ -17,7 +17,8 @@ _HEADINGS = (
     "aliases alias",
     "verdict correct accepted",
 )
-_DECORATION = re.compile(r"[-*•]\s+|'(?=[=+@-])")  # A bullet, or the guard that `export` adds.
+# A bullet, or the guards against formulas that `export` adds.
+_DECORATION = re.compile(r"^[-*•] |(?:^|(?<=;))'(?= ?[=+@-])")
 _NUMBER = re.compile(r"[-+]?\d[\d.,]*%?")
 
 Row = tuple[int, list[str]]  # with its line number
@@ -95,8 +96,7 @@ def _split(text: str, suffix: str, columns: int) -> list[Row]:
 
 
 def _clean(cell: str) -> str:
-    cell = " ".join(cell.split())
-    return cell[mark.end() :] if (mark := _DECORATION.match(cell)) else cell
+    return _DECORATION.sub("", " ".join(cell.split()))
 
 
 def _below_header(rows: list[Row], own: set[str], width: int) -> tuple[list[Row], Sequence[int]]:
