@@ -5,7 +5,7 @@ from typing import Any
 
 from daemon import lock
 from daemon.terminal import inert
-from storage import documents, failures, focus, sources, status
+from storage import documents, failures, focus, sources, status, web
 from storage.database import Connection, snapshot
 
 State = dict[str, Any]
@@ -25,18 +25,24 @@ def gather(db: Connection, path: Path) -> State:
     """What `status --json` prints."""
     pid = lock.holder(path)
     with snapshot(db):
-        given = status.documents_by_source(db)
+        given, remote = status.documents_by_source(db), web.source_status(db)
+        queues = status.queues(db)
+        if remote:
+            queues["query-issuer"] = sum(source["queries_queued"] for source in remote)
+            queues["page-downloader"] = sum(source["pages_queued"] for source in remote)
+        local = [
+            {"source": source.name, "kind": source.kind, "documents": given.get(source.name, 0)}
+            for source in sources.active(db)
+            if source.kind == "corpus"
+        ]
         return {
             "running": pid is not None,
             "pid": pid,
             "database": str(path),
             "documents": documents.size(db).texts,
             "focus": [_focus(db, p) for p in focus.everything(db) if p.active],
-            "queues": status.queues(db),
-            "sources": [
-                {"name": source.name, "kind": source.kind, "documents": given.get(source.name, 0)}
-                for source in sources.active(db)
-            ],
+            "queues": queues,
+            "sources": local + remote,
             "set_aside": failures.listed(db),
         }
 
@@ -76,8 +82,8 @@ def describe(state: State) -> list[tuple[str, str]]:
         [[name, waiting, _UNITS[name]] for name, waiting in state["queues"].items()],
     )
     lines += _table(
-        ["Source", "Documents", "Quota"],
-        [[s["name"], s["documents"], _quota(s)] for s in state["sources"]],
+        ["Source", "Documents", "Quota today", "State"],
+        [[s["source"], s["documents"], _quota(s), _health(s)] for s in state["sources"]],
     )
     if aside := state["set_aside"]:
         lines += [("", ""), (f"Set aside: {len(aside):,}. `retry` tries again.", "bold red")]
@@ -90,7 +96,13 @@ def describe(state: State) -> list[tuple[str, str]]:
 
 
 def _quota(source: State) -> str:
-    return "none"
+    quota = source.get("daily_quota")
+    return "none" if quota is None else f"{source['spent']:,} of {quota:,} spent"
+
+
+def _health(source: State) -> str:
+    resumes = source.get("resumes_at") and f"resumes {source['resumes_at']}"
+    return "; ".join(filter(None, [source.get("state", "ok"), resumes, source.get("error")]))
 
 
 def _table(header: list[str], rows: list[list[Any]]) -> list[tuple[str, str]]:

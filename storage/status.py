@@ -35,6 +35,7 @@ def queues(db: Connection) -> dict[str, int]:
             (SELECT count(*) FROM texts WHERE segment_id IS NULL),
             (SELECT count(*) FROM predicates p, corpus
                 WHERE kind != 'event' AND active AND NOT paused
+                AND name NOT IN (SELECT key FROM failures WHERE kind = 'assess')
                 AND (json_extract(state, '$.seen.churn') IS NOT churn
                     OR json_extract(state, '$.seen.asked[0]') IS NOT revision))"""
     ).fetchone()

@@ -21,8 +21,13 @@ from storage.errors import UsageError
     default="report.html",
     help="Default: report.html.",
 )
+@click.option(
+    "--gold",
+    type=click.Path(exists=True, path_type=Path),
+    help="Answer keys, as for `evaluate`. Adds recall-precision and calibration curves.",
+)
 @with_setup
-def report(setup: Setup, names: tuple[str, ...], output: Path) -> None:
+def report(setup: Setup, names: tuple[str, ...], output: Path, gold: Path | None) -> None:
     """Write one self-contained HTML page of the results, for NAMES or all that is in focus."""
     if output.resolve() in (setup.database, setup.config.path):
         raise UsageError(f"The report would overwrite {output}. Name another --output.")
@@ -31,6 +36,11 @@ def report(setup: Setup, names: tuple[str, ...], output: Path) -> None:
     with snapshot(setup.open()) as db:
         named = {p.id: p for p in (focus.named(db, name) for name in names)}
         chosen = list(named.values()) or [p for p in focus.everything(db) if p.active]
-        page = "".join(render(db, chosen, {}))
+        curves = {}
+        if gold:
+            from daemon.commands.evaluate import charts
+
+            curves = charts(db, gold, [p.name for p in named.values() if p.kind != "event"])
+        page = "".join(render(db, chosen, curves))
     output.write_text(page, "utf-8")
     click.echo(inert(f"Wrote {output} ({len(page) / 1e6:,.1f} MB)."), err=True)

@@ -1,0 +1,46 @@
+"""A finished project whose documents try to be more than text, shared by the tests of output."""
+
+import json
+
+from tests.conftest import Project
+
+ESCAPE = "\x1b]0;owned\x07\x9b2J"
+MARKUP = "</script><img src=x onerror=document.title='owned'><!--"
+FORMULA = "=HYPERLINK(A1);@SUM(1)"
+DOCUMENTS = [
+    {
+        "id": FORMULA,
+        "title": MARKUP + ESCAPE,
+        "url": "javascript:document.title='owned'",
+        "text": f"=1+1 😀 {MARKUP} {ESCAPE} in cities such as Graz and Malmö.",
+    },
+    {
+        "id": "trams",
+        "title": "Trams",
+        "url": "https://example.org/trams",
+        "text": "Trams run in cities such as St. Louis and Lyon. Saint Louis is a city by a river."
+        " Lyon is the capital of Gaul. Countries such as Gaul and Peru trade.",
+    },
+]
+CONFIG = """
+[classes.City]
+[classes.Country]
+[relations.CapitalOf]
+subject = "City"
+object = "Country"
+labels = ["capital of"]
+[[sources]]
+kind = "corpus"
+path = "docs"
+"""
+
+
+def finished(folder):
+    project = Project(folder)
+    project.write("config.toml", CONFIG)
+    project.write("docs/a.jsonl", "\n".join(map(json.dumps, DOCUMENTS)))
+    project.write("docs/\x1b[31m[red].jsonl", json.dumps({ESCAPE: 1}))
+    project.log = project.run("start", "--until-idle").stderr
+    project.run("accept", "City", "St. Louis", FORMULA, MARKUP)
+    project.run("reject", "City", "Lyon")
+    return project
