@@ -13,7 +13,8 @@ RECENT_MINUTES = 5
 def progress(db: Connection, predicate: Predicate) -> dict[str, Any]:
     """A class's or relation's candidates and believed facts, and how fast those are coming."""
     row = db.execute(
-        """SELECT count(*) AS candidates, count(*) FILTER (WHERE probability >= :believed) AS believed,
+        """SELECT count(*) AS candidates,
+            count(*) FILTER (WHERE probability >= :believed) AS believed,
             count(*) FILTER (WHERE believed_at >= strftime('%Y-%m-%dT%H:%M:%SZ', 'now', :ago))
                 / :minutes AS new_per_minute
         FROM findings WHERE predicate = :name""",
@@ -31,7 +32,8 @@ def queues(db: Connection) -> dict[str, int]:
     """How many units wait for each worker on stored documents."""
     files, texts, classes = db.execute(
         """SELECT
-            (SELECT count(*) FROM files JOIN sources ON name = source WHERE active AND version = ''),
+            (SELECT count(*) FROM files JOIN sources ON name = source
+                WHERE active AND version = ''),
             (SELECT count(*) FROM texts WHERE segment_id IS NULL),
             (SELECT count(*) FROM predicates p, corpus
                 WHERE kind != 'event' AND active AND NOT paused

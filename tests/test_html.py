@@ -52,7 +52,7 @@ def test_furniture_goes_and_content_lists_stay():
         <div>{anchors("Jobs", "Press", "Help")}</div>
         <div class="has-sidebar"><main>{PROSE}<h2>Stops</h2>{anchors("Graz", "Linz", "Wels")}
         <div class="share-bar">Share this</div><p hidden>Secret</p><script>x()</script></main>
-        <div id="comments">{"<p>I took this train and would never take it again, truly.</p>" * 30}</div>
+        <div id="comments">{"<p>I took this train and would never take it again.</p>" * 30}</div>
         </div><footer>All rights reserved</footer>""".encode()
     )
     assert page.title == "Night trains"
@@ -85,6 +85,11 @@ def test_deep_nesting_is_read_up_to_a_limit():
     assert read_html(b"<div>" * 3_000 + b"Graz").text == "Graz"
     with pytest.raises(ValueError, match="nests"):
         read_html(b"<div></span>" * 200_000)
+
+
+def test_a_tag_with_endless_attributes_is_refused():
+    with pytest.raises(ValueError, match="attributes"):
+        read_html(b"<p>x<a " + b" ".join(b"a%d='>'" % n for n in range(60_000)) + b">")
 
 
 @pytest.mark.skipif(not PAGES.exists(), reason="the article extraction benchmark is not here")

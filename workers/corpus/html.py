@@ -20,10 +20,14 @@ from workers.corpus.outline import Outline, outline
 Spans = tuple[tuple[int, int], ...]
 
 MAX_DEPTH = 4_000  # Parsing takes time that grows with the square of the depth.
+MAX_ATTRIBUTES = 5_000  # And with the square of the attributes in one tag.
 MIN_LIST_ITEMS = 3
 _LABEL = 25  # A line's first characters earn nothing, since labels and buttons have as many.
 _ARTICLE = 200  # A page where no element scores this much is short, and is kept whole.
 _TAG = re.compile(rb"<(/?)([a-zA-Z][^\s/<>]*+)")
+_CROWDED_TAG = re.compile(
+    rb"""<[a-zA-Z]\w*+(?:\s++[^\s>=]++(?:=(?:"[^"]*+"|'[^']*+'|[^\s>]*+))?){%d}""" % MAX_ATTRIBUTES
+)
 _NEVER_NESTED = frozenset(
     b"area base br col dd dt embed hr img input li link meta option p param path source td th tr"
     b" track use wbr".split()
@@ -54,7 +58,7 @@ class Page:
 
 
 def read_html(body: bytes, content_type: str = "") -> Page:
-    """Raises ValueError for a page nested deeper than MAX_DEPTH."""
+    """Raises ValueError for a page past MAX_DEPTH or MAX_ATTRIBUTES."""
     if html_encoding(content_type, body) != "utf-8":  # The parser takes UTF-8 as it is.
         body = html_to_unicode(content_type, body)[1].encode()
     return read_markup(body.removeprefix(BOM_UTF8), whole=False)
@@ -62,6 +66,7 @@ def read_html(body: bytes, content_type: str = "") -> Page:
 
 def read_markup(markup: bytes, *, whole: bool) -> Page:
     """Read HTML in UTF-8. `whole` keeps all of it, for formats that have no navigation."""
+    _check_attributes(markup)
     _check_depth(markup)
     tree = LexborHTMLParser(markup, scripting=True)
     found = outline(tree.body, hasty=not whole) if tree.body else Outline()
@@ -84,6 +89,14 @@ def read_markup(markup: bytes, *, whole: bool) -> Page:
 
 def _href(node: LexborNode) -> str:
     return node.attrs.sget("href").strip()
+
+
+def _check_attributes(markup: bytes) -> None:
+    """So long a tag is the last one that opens in its stretch of the page."""
+    for start in range(0, len(markup), MAX_ATTRIBUTES):
+        last = markup.rfind(b"<", start, start + MAX_ATTRIBUTES)
+        if last >= 0 and _CROWDED_TAG.match(markup, last):
+            raise ValueError(f"a tag in the page has over {MAX_ATTRIBUTES:,} attributes")
 
 
 def _check_depth(markup: bytes) -> None:

@@ -17,7 +17,17 @@ MAX_PAGES = 10_000
 _EDGE_LINES = 3  # Headers and footers are sought this far from each end of a page.
 _PDFIUM = threading.Lock()  # PDFium is not thread-safe, even across documents.
 _CHARACTERS = str.maketrans(
-    {"ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl", "\r": "", "\0": "", "\f": ""}
+    {
+        "ﬀ": "ff",
+        "ﬁ": "fi",
+        "ﬂ": "fl",
+        "ﬃ": "ffi",
+        "ﬄ": "ffl",
+        "\r": "",
+        "\0": "",
+        "\f": "",
+        "‐": "-",
+    }
     # PDFium joins the lines around a final hyphen, and leaves one of these marks in its place.
     | dict.fromkeys("\x02\ufffe\xad", "-\n")
 )
@@ -35,7 +45,7 @@ def read_pdf(source: Input) -> Iterator[Document]:
         raise ValueError("the PDF has no text; if it is a scan, run OCR on it first")
     # An empty page takes no room, so that a sentence can run across a full-page figure.
     texts = ["".join(f"{line}\n" for line in lines).replace("-\n", "\x02\n") for lines in pages]
-    joined = unwrap("".join(texts))
+    joined = unwrap("".join(texts), typeset=True)
     bounds = pairwise(accumulate(map(len, texts), initial=0))
     texts = _dehyphenate("\f".join(joined[start:end] for start, end in bounds)).split("\f")
     starts = tuple(accumulate(map(len, texts[:-1]), initial=0))
@@ -82,7 +92,7 @@ def _without_running_lines(pages: list[list[str]]) -> list[list[str]]:
 
 def _dehyphenate(text: str) -> str:
     """Mend "Switzer-/land", but keep the hyphen of "Winston-/Salem" and of known compounds."""
-    words = Counter(_WORD.findall(text.lower()))
+    words = Counter(_WORD.findall(_BROKEN_WORD.sub(" ", text).lower()))
 
     def mend(match: re.Match[str]) -> str:
         left, gap, right, tail = match.groups()
@@ -91,6 +101,7 @@ def _dehyphenate(text: str) -> str:
             (not right[0].islower() and not plain.isupper())
             or not (left[-1] + right[0]).isalpha()
             or words[compound.lower()] > words[plain.lower()]
+            or (not words[plain] and all(len(w) > 3 and words[w] for w in (left, right)))
         )
         return (compound if keep else plain) + tail + gap
 

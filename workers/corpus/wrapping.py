@@ -4,6 +4,7 @@ import re
 
 # Lines of about this many characters were cut by a margin; longer ones are whole paragraphs.
 _WIDTHS = range(48, 133)
+_TYPESET_WIDTHS = range(20, 400)
 _LONE_BREAK = re.compile(r"\n(?<!\n\n)(?!\r?\n|\Z)")
 _ITEM = re.compile(r"\s*(?:[-*•◦▪‣–+]|\(?(?:\d{1,2}|[a-z])[.)])\s")
 _UNFINISHED = frozenset(
@@ -12,15 +13,22 @@ _UNFINISHED = frozenset(
 )
 
 
-def unwrap(text: str) -> str:
-    """The text with each break inside a paragraph turned into spaces. Offsets do not move."""
+def unwrap(text: str, *, typeset: bool = False) -> str:
+    """The text with each break inside a paragraph turned into spaces. Offsets do not move.
+
+    `typeset` text is certainly wrapped, and in letters of varying width.
+    """
     if not _LONE_BREAK.search(text):
         return text
     lines = text.split("\n")
     widths = [len(line.rstrip()) for line in lines]
     pieces = []
     for i, line in enumerate(lines[:-1]):
-        if widths[i] and widths[i + 1] and _continues(line, lines[i + 1], _margin(widths, i)):
+        if (
+            widths[i]
+            and widths[i + 1]
+            and _continues(line, lines[i + 1], _margin(widths, i), typeset)
+        ):
             pieces.append(line.replace("\r", " ") + " ")
         else:
             pieces.append(line + "\n")
@@ -32,14 +40,14 @@ def _margin(widths: list[int], i: int) -> int:
     return max(widths[max(i - 4, 0) : i + 5])
 
 
-def _continues(line: str, following: str, margin: int) -> bool:
+def _continues(line: str, following: str, margin: int, typeset: bool) -> bool:
     if _ITEM.match(following):
         return False
     words, first = line.rsplit(None, 3), following.split(None, 1)[0]
     last = words[-1]
     if last[-1] == "," or (len(words) > 1 and last in _UNFINISHED):
         return True
-    if first[0].islower() and len(words) > 3 and last[-1] not in ".!?:":
+    if first[0].islower() and (typeset or (len(words) > 3 and last[-1] not in ".!?:")):
         return True
-    # The next word would not have fitted. Proportional type makes the margin inexact.
-    return margin in _WIDTHS and len(line) + 1 + len(first) > 0.85 * margin
+    widths, full = (_TYPESET_WIDTHS, 0.75) if typeset else (_WIDTHS, 0.85)
+    return margin in widths and len(line) + 1 + len(first) > full * margin  # It would not fit.
