@@ -1,4 +1,4 @@
-"""What the paper's assessor reads besides a class's own extractions."""
+"""What the paper's assessor and `evaluate` read besides a class's own extractions."""
 
 from storage.database import Connection
 from storage.focus import Predicate
@@ -17,3 +17,13 @@ def related_classes(db: Connection, predicate: Predicate, limit: int) -> list[st
         [predicate.id, limit],
     )
     return [name for (name,) in rows]
+
+
+def assessed(db: Connection, predicate: Predicate) -> list[tuple[float, tuple[str, ...]]]:
+    """The probability and the one or two names of each assessed fact."""
+    rows = db.execute(
+        "SELECT probability, subject, object FROM findings"
+        " WHERE predicate = ? AND probability IS NOT NULL ORDER BY key",
+        [predicate.name],
+    )
+    return [(probability, tuple(filter(None, names))) for probability, *names in rows]

@@ -54,9 +54,9 @@ class Discriminator(msgspec.Struct, frozen=True, order=True):
             return Query(("".join(p if isinstance(p, str) else names[p] for p in self.parts),))
         return Query((*names, self.label), self.looseness == Looseness.NEAR)
 
-    def text(self, names: Names = ("X", "Y")) -> str:
+    def text(self, names: Names = ("X",)) -> str:
         """The query in words."""
-        phrases, near = self.query(names if self.parts or names != ("X", "Y") else names[:1])
+        phrases, near = self.query(names)
         return (" NEAR " if near else " AND ").join(phrases)
 
     def looser(self) -> list["Discriminator"]:

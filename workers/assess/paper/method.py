@@ -46,7 +46,7 @@ def assess(db: Connection, job: Job) -> Outcome:
         note = "too few seeds or other classes to train discriminators; scored by the rules alone"
         return Outcome([_untrained(c) for c in candidates], state={"note": note})
     chosen = training.chosen
-    if True:
+    if getattr(job.settings, "back_off", False):
         chosen = model.with_back_off(count, chosen, training.positive, training.negative)
     seen = model.observe(count, chosen, target.candidates)
     state = {
@@ -57,7 +57,9 @@ def assess(db: Connection, job: Job) -> Outcome:
     return Outcome(list(scores(candidates, seen, job.settings.method)), state=state)
 
 
-def scores(candidates: Sequence[Candidate], seen: model.Observations, method: str) -> Iterator[Score]:
+def scores(
+    candidates: Sequence[Candidate], seen: model.Observations, method: str
+) -> Iterator[Score]:
     """Equation 2 for each candidate, as a sum of reasons."""
     ratios = seen.log_ratios(method)
     priors = rule_priors(candidates, ratios.sum(0))

@@ -1,0 +1,72 @@
+"""Answer keys, and marking results against them. Only `evaluate` and benchmarks read these."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+from daemon.listfiles import read_rows
+from storage.focus import Predicate
+from workers.extract.names import key
+
+SUFFIXES = (".tsv", ".csv", ".txt", ".md")
+Names = tuple[str, ...]
+
+
+class Marked(NamedTuple):
+    """One result, and whether the key holds it."""
+
+    probability: float
+    right: bool
+    name: str
+
+
+@dataclass(frozen=True)
+class AnswerKey:
+    """The right entries, and for each argument the entry that each spelling stands for."""
+
+    entries: frozenset[Names]
+    aliases: Sequence[dict[str, str]]
+
+    def entry(self, names: Names) -> Names:
+        keys = map(key, names)
+        return tuple(known.get(k, k) for known, k in zip(self.aliases, keys, strict=True))
+
+    def mark(self, results: Iterable[tuple[float, Names]]) -> list[Marked]:
+        """Most probable first. A second name for an entry already found counts neither way."""
+        found: set[Names] = set()
+        marked = []
+        for probability, names in sorted(results, key=lambda result: -result[0]):
+            entry = self.entry(names)
+            if entry not in found:
+                marked.append(Marked(probability, entry in self.entries, " / ".join(names)))
+            if entry in self.entries:
+                found.add(entry)
+        return marked
+
+
+def find(folder: Path, name: str) -> Path | None:
+    """The key file in a folder that is named after a class or relation, in any letter case."""
+    wanted = [(name + suffix).casefold() for suffix in SUFFIXES]
+    files = {path.name.casefold(): path for path in folder.iterdir()}
+    return next((files[file] for file in wanted if file in files), None)
+
+
+def read(path: Path, predicate: Predicate) -> AnswerKey:
+    """A key. A relation's arguments take their aliases from their classes' keys beside it."""
+    if predicate.kind == "class":
+        aliases = _aliases(path, predicate.name)
+        return AnswerKey(frozenset((entry,) for entry in aliases.values()), [aliases])
+    classes = [predicate.spec[role] for role in ("subject", "object")]
+    both = [_aliases(p, name) if (p := find(path.parent, name)) else {} for name in classes]
+    spelling = AnswerKey(frozenset(), both)
+    return AnswerKey(frozenset(map(spelling.entry, read_rows(path, 2, headings=classes))), both)
+
+
+def _aliases(path: Path, name: str) -> dict[str, str]:
+    rows = [(key(entry), rest) for entry, rest in read_rows(path, 1, optional=1, headings=[name])]
+    aliases = {entry: entry for entry, _ in rows}
+    for entry, rest in rows:
+        for alias in filter(str.strip, rest.split("|")):
+            aliases.setdefault(key(alias), entry)
+    return aliases
