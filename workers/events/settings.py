@@ -15,12 +15,14 @@ class EventSpec(msgspec.Struct, forbid_unknown_fields=True, frozen=True, kw_only
     # Patterns ("Arg1 kill PERSON") or example sentences.
     seeds: tuple[str, ...] = ()
     ranking: Ranking = "anchored"
+    # The automatic stop: no pattern less likely than this is worth going on for.
+    min_confidence: Annotated[float, msgspec.Meta(ge=0.01, le=1)] = 0.3
     # A fixed number of iterations, instead of the automatic stop.
     iterations: Annotated[int, msgspec.Meta(ge=0, le=1000)] | None = None
     # A labelled JSON Lines file: learning stops where F1 on it peaks.
     sample: str = ""
-    # The event's types in that file (default: the event's name).
-    sample_types: tuple[str, ...] = ()
+    # What labelled files call this event (default: its name).
+    gold_types: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
         if not 0 < len(self.seeds) <= MAX_SEEDS:
@@ -44,5 +46,5 @@ class Parser(msgspec.Struct, forbid_unknown_fields=True, frozen=True, kw_only=Tr
     # Folders. Empty: $KNOWITALL_SPACY_MODEL and $KNOWITALL_WORDNET, else those of `setup-events`.
     model: str = ""
     wordnet: str = ""
-    # Words to parse for one database.
+    # Words to parse for one database, counting six characters as a word.
     budget_words: Annotated[int, msgspec.Meta(ge=0)] = 3_000_000
