@@ -17,18 +17,29 @@ class Hit(NamedTuple):
     rule: str
     text_id: int
     start: int
+    sentence: str
 
 
 def hits(db: Connection, predicate: Predicate) -> list[Hit]:
     """All that a class's generic rules found, in an order that the order of reading cannot sway."""
     rows = db.execute(
-        """SELECT c.key, e.spelling, e.kind, e.alias, r.text, s.text_id, s.start
+        """SELECT c.key, e.spelling, e.kind, e.alias, r.text, s.text_id, s.start, s.text
         FROM claims c JOIN extractions e ON e.claim_id = c.id JOIN rules r ON r.id = e.rule_id
         JOIN sentences s ON s.id = e.sentence_id JOIN texts t ON t.id = s.text_id
         WHERE c.predicate_id = ? AND e.round IS NULL ORDER BY c.key, t.digest, s.start, r.text""",
         [predicate.id],
     )
     return [Hit(*row) for row in rows]
+
+
+def share_of_terms(db: Connection, predicate: Predicate) -> float:
+    """The share of a class's generic extractions that are common nouns."""
+    row = db.execute(
+        """SELECT total(kind = 'term') / max(count(*), 1) FROM claims
+        JOIN extractions ON claim_id = id WHERE predicate_id = ? AND round IS NULL""",
+        [predicate.id],
+    )
+    return float(row.fetchone()[0])
 
 
 def spellings(db: Connection, predicate: Predicate) -> list[tuple[str, str, str, str, float]]:

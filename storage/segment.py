@@ -95,6 +95,13 @@ class Segment:
         """The word for each token id."""
         return arrayfile.unpack_words(self._arrays["words"])
 
+    def words_at(self, ids: Array) -> list[str]:
+        """Some words, without keeping them all in memory."""
+        packed = self._arrays["words"]
+        ends = np.flatnonzero(packed == ord("\t")) + 1
+        sizes = np.diff(ends, prepend=0)[ids]
+        return arrayfile.unpack_words(packed[ranges(ends[ids] - sizes, sizes)])
+
     def text_of(self, positions: Array) -> Array:
         """The number, within this segment, of the text at each position."""
         return np.searchsorted(self.bounds, positions, "left") - 1

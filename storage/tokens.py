@@ -51,7 +51,7 @@ def _spans(piece: str) -> list[tuple[str, int, int]]:
     for match in _TOKEN.finditer(piece):
         token, (start, end) = match[0], match.span()
         if token == '"':
-            opens = (not start or piece[start - 1] in "([\n\r\t\xa0—/") and end < len(piece)
+            opens = (not start or piece[start - 1] in "([\n\r\t\xa0—/") and piece[end:].strip()
             token = OPEN_QUOTE if opens else CLOSE_QUOTE
         elif token[0] in "\r\n":
             token = BREAK
