@@ -15,12 +15,12 @@ from workers.download.outcomes import Result
 from workers.download.sites import Crawl, crawl_of
 from workers.download.tasks import Tasks
 from workers.download.visit import Scope, Visit
-from workers.runtime import Runtime, describe, is_environmental
+from workers.runtime import Runtime
 from workers.search.settings import Site
 
 HORIZON_SECONDS = 3600  # How far ahead the frontier is looked at.
 _BATCH_PAGES, _BATCH_BYTES = 16, 4 << 20
-_READ_SECONDS = 120
+_READ_SECONDS = 60
 _ROUTINE = ("stored", "sitemap", "unchanged", "duplicate", "redirected")
 log = structlog.get_logger()
 
@@ -125,22 +125,15 @@ class Downloader:
 
     async def _read(self, batch: Sequence[Result]) -> None:
         """Read pages in a worker. One that kills or stalls its worker fails alone."""
-        if not batch:
-            return
-        try:
+
+        async def work(part: Sequence[Result]) -> None:
             with trio.fail_after(_READ_SECONDS):
-                found = await self._rt.call(reading.read_all, [result.job for result in batch])
-        except Exception as error:
-            if is_environmental(error):
-                raise
-            if len(batch) == 1:
-                batch[0].fail(describe(error))
-            else:
-                for result in batch:
-                    await self._read([result])
-        else:
-            for result, read in zip(batch, found, strict=True):
+                found = await self._rt.call(reading.read_all, [result.job for result in part])
+            for result, read in zip(part, found, strict=True):
                 result.reading = read
+
+        for result, error in await self._rt.sift(batch, work) if batch else ():
+            result.outcome, result.detail, result.validators = "failed", error, None
 
 
 def _log(result: Result) -> None:

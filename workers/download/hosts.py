@@ -135,7 +135,9 @@ class Fetcher(trio.abc.AsyncResource):
                 raise HostError(f"robots.txt: HTTP {reply.status}", reply.retry_after(now))
             location = reply.headers.get("location") if reply.status in REDIRECTS else None
             if not location or not (following := normalize(location, target)):
-                rules = await trio.to_thread.run_sync(Robots, reply.body) if reply.body else rules
+                body = reply.body
+                long = len(body) > 20_000  # It would hold up the other hosts.
+                rules = await trio.to_thread.run_sync(Robots, body) if long else Robots(body)
                 break
             target = following
         self.hosts[host_of(url)].robots[origin_of(url)] = (trio.current_time(), rules)

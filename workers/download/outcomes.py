@@ -35,6 +35,9 @@ class Result:
     stored: trio.Event = field(default_factory=trio.Event)
     error: Exception | None = None  # why it could not be stored
 
+    def __str__(self) -> str:
+        return self.page.url
+
     def fail(self, reason: str, asked: float | None = None) -> "Result":
         """Try again later, or give up until the next revisit."""
         self.outcome, self.detail, self.validators = "failed", reason, None

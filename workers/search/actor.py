@@ -15,7 +15,7 @@ from workers.download.actor import Downloader, has_room
 from workers.download.addresses import host_of
 from workers.download.clock import Clock, backoff
 from workers.download.tasks import Tasks
-from workers.runtime import FAR_SECONDS, Runtime, describe, is_environmental
+from workers.runtime import FAR_SECONDS, Runtime
 from workers.search.backend import RejectedError
 from workers.search.backends import BACKENDS
 from workers.search.gateway import Gateway, Unavailable, services
@@ -159,20 +159,12 @@ class Issuer:
     async def _fetch(self, service: Service, query: Query, hits: dict[str, str]) -> None:
         async with self._gateway.use(query.source, query.predicate) as backend:
             found = await backend.fetch(query.phrase, list(hits))
-        await self._rt.write(_store, query, hits, await self._prepare(service, found))
-
-    async def _prepare(self, service: Service, found: dict[str, Document]) -> Prepared:
-        """A document that kills or stalls its worker is skipped alone."""
         prepared: Prepared = {}
-        try:
+
+        async def work(keys: Sequence[str]) -> None:
             with trio.fail_after(_CLEAN_SECONDS):
-                prepared = await self._rt.call(prepare, service.kind, found)
-        except Exception as error:
-            if is_environmental(error):
-                raise
-            for key, document in found.items():
-                if len(found) == 1:
-                    log.warning("document skipped", document=document.name, error=describe(error))
-                else:
-                    prepared |= await self._prepare(service, {key: document})
-        return prepared
+                part = {key: found[key] for key in keys}
+                prepared.update(await self._rt.call(prepare, service.kind, part))
+
+        await self._rt.sift(list(found), work)  # A document that kills its worker is left out.
+        await self._rt.write(_store, query, hits, prepared)

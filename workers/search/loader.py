@@ -43,7 +43,9 @@ def _documents(corpus: Corpus, report: Report) -> Iterator[tuple[str, Document]]
             report.problems.append(f"{path}: {error.strerror}")
 
 
-def _batches(target: OpenSearch, corpora: Sequence[Corpus], report: Report) -> Iterator[list[bytes]]:
+def _batches(
+    target: OpenSearch, corpora: Sequence[Corpus], report: Report
+) -> Iterator[list[bytes]]:
     batch: list[bytes] = []
     size = 0
     uses: dict[int, int] = {}
