@@ -15,7 +15,7 @@ HOUR, DAY = 3600, 86_400
 
 
 @pytest.fixture
-def world(tmp_path, autojump_clock):
+def world(tmp_path):
     return World(tmp_path)
 
 
@@ -50,13 +50,13 @@ def names(world):
         (b"User-agent: *\nDisallow: /b\nAllow: /b.pdf.\n", ["/drafts/a", "/b.pdf.html"]),
     ],
 )
-async def test_robots_rules_are_obeyed(world, robots, fetched):
+async def test_robots_rules_are_obeyed(world, autojump_clock, robots, fetched):
     crawl(world, {"/robots.txt": robots, "/": page("Hi", "/drafts/a", "/b.pdf", "/b.pdf.html")})
     await world.run(60)
     assert paths(world) == ["/robots.txt", "/", *fetched]
 
 
-async def test_robots_that_fail_forbid_everything_until_they_can_be_read(world):
+async def test_robots_that_fail_forbid_everything_until_they_can_be_read(world, autojump_clock):
     def robots(request):
         if trio.current_time() < 3 * HOUR:
             return respond(status=503)
@@ -71,7 +71,7 @@ async def test_robots_that_fail_forbid_everything_until_they_can_be_read(world):
     assert world.sql("SELECT outcome, failures FROM pages") == [("stored", 0)]
 
 
-async def test_redirected_robots_govern_the_first_host(world):
+async def test_redirected_robots_govern_the_first_host(world, autojump_clock):
     routes = {
         "http://one.test/robots.txt": lambda _: respond(status=301, location="//two.test/rules"),
         "/rules": "User-agent: *\nDisallow: /a",
@@ -83,14 +83,14 @@ async def test_redirected_robots_govern_the_first_host(world):
 
 
 @pytest.mark.parametrize(("robots", "gap"), [("User-agent: *\nCrawl-delay: 4", 4), ("#", 1)])
-async def test_requests_to_a_host_are_spaced(world, robots, gap):
+async def test_requests_to_a_host_are_spaced(world, autojump_clock, robots, gap):
     crawl(world, {"/robots.txt": robots, "/": page("Hi", "/a", "/b", "/c")})
     await world.run(60)
     assert len(world.asked) == 5
     assert all(gap <= round(b - a, 2) < gap + 0.2 for a, b in pairwise(world.times()))
 
 
-async def test_a_host_that_asks_for_a_wait_or_stalls_holds_up_no_other(world):
+async def test_a_host_that_asks_for_a_wait_or_stalls_holds_up_no_other(world, autojump_clock):
     async def stall(request):
         await trio.sleep_forever()
 
@@ -109,7 +109,7 @@ async def test_a_host_that_asks_for_a_wait_or_stalls_holds_up_no_other(world):
     assert "http://one.test/" in names(world)
 
 
-async def test_a_page_that_keeps_failing_is_set_aside_and_can_be_retried(world):
+async def test_a_page_that_keeps_failing_is_set_aside_and_can_be_retried(world, autojump_clock):
     routes = {"/": lambda _: respond(status=500)}
     crawl(world, routes)
     await world.run(DAY / 2)
@@ -121,7 +121,7 @@ async def test_a_page_that_keeps_failing_is_set_aside_and_can_be_retried(world):
     assert names(world) == {"http://one.test/"}
 
 
-async def test_revisits_are_conditional_and_a_changed_page_replaces_the_old(world):
+async def test_revisits_are_conditional_and_a_changed_page_replaces_the_old(world, autojump_clock):
     def home(request):
         version = f'"{int(trio.current_time() > 2.5 * DAY)}"'
         if request.headers.get("if-none-match") == version:
@@ -139,7 +139,7 @@ async def test_revisits_are_conditional_and_a_changed_page_replaces_the_old(worl
     assert documents.text(world.db, text_id) == 'This sentence stays the same. This is version "1".'
 
 
-async def test_a_crawl_keeps_to_its_hosts_and_depth_and_follows_new_limits(world):
+async def test_a_crawl_keeps_to_its_hosts_and_depth_and_follows_new_limits(world, autojump_clock):
     away = ("http://two.test/", "ftp://one.test/f", "javascript:x()", "http://me:pw@one.test/k")
     routes = {f"/{n}": page(f"P{n}", f"{n + 1}#top", "/logo.png", *away) for n in range(9)}
     routes["/0"] = page("P0", "1", "/out")
@@ -152,7 +152,7 @@ async def test_a_crawl_keeps_to_its_hosts_and_depth_and_follows_new_limits(world
     assert names(world) == {f"http://one.test/{n}" for n in range(5)}
 
 
-async def test_sitemaps_are_found_through_robots_and_indexes(world):
+async def test_sitemaps_are_found_through_robots_and_indexes(world, autojump_clock):
     listing = "<urlset><url><loc> http://one.test/a?x=1&amp;y=2 </loc></url>"
     listing += "<url><loc><![CDATA[http://one.test/b]]></loc></url><loc>http://two.test/</loc>"
     routes = {
@@ -165,14 +165,14 @@ async def test_sitemaps_are_found_through_robots_and_indexes(world):
     assert names(world) == {"http://one.test/", "http://one.test/a?x=1&y=2", "http://one.test/b"}
 
 
-async def test_a_page_of_ten_thousand_links_stays_within_max_pages(world):
+async def test_a_page_of_ten_thousand_links_stays_within_max_pages(world, autojump_clock):
     source = crawl(world, {"/": page("Index", *(f"/p{n}" for n in range(10_000)))}, max_pages=9000)
     await world.run(5)
     assert sum(pages.outcomes(world.db, source).values()) == 9000
     assert paths(world)[:4] == ["/robots.txt", "/", "/p0", "/p1"]
 
 
-async def test_pausing_everything_halts_a_crawl(world):
+async def test_pausing_everything_halts_a_crawl(world, autojump_clock):
     city = world.focus("City")
     crawl(world, {"/": page("Index", *(f"/p{n}" for n in range(20)))})
     async with world.running():
@@ -185,7 +185,7 @@ async def test_pausing_everything_halts_a_crawl(world):
     assert len(world.asked) == 22
 
 
-async def test_search_results_are_checked_against_robots_at_every_hop(world):
+async def test_search_results_are_checked_against_robots_at_every_hop(world, autojump_clock):
     world.focus("City", "cities such as")
     world.source(SearXNG(url="http://search.test"))
     routes = {

@@ -19,7 +19,7 @@ WIKI = MediaWiki(url="https://wiki.test/api.php", requests_per_second=0.5, daily
 
 
 @pytest.fixture
-def world(tmp_path, autojump_clock):
+def world(tmp_path):
     world = World(tmp_path)
     world.answer = endless
     return world
@@ -40,7 +40,7 @@ def gaps(times):
     return [round(b - a, 2) for a, b in pairwise(times)]
 
 
-async def test_the_rate_holds_and_the_quota_renews_at_midnight(world):
+async def test_the_rate_holds_and_the_quota_renews_at_midnight(world, autojump_clock):
     world.source(WIKI)
     world.focus("City", "cities such as")
     await world.run(DAY + HOUR)
@@ -49,7 +49,7 @@ async def test_the_rate_holds_and_the_quota_renews_at_midnight(world):
     assert all(2 <= gap < 2.2 for gap in gaps(times[:10]))
 
 
-async def test_restarts_overspend_neither_the_quota_nor_the_rate(world):
+async def test_restarts_overspend_neither_the_quota_nor_the_rate(world, autojump_clock):
     world.source(WIKI)
     world.focus("City", "cities such as")
     for _ in range(30):
@@ -58,7 +58,7 @@ async def test_restarts_overspend_neither_the_quota_nor_the_rate(world):
     assert min(gaps(world.times())) >= 2
 
 
-async def test_a_request_is_recorded_before_it_is_sent(world):
+async def test_a_request_is_recorded_before_it_is_sent(world, autojump_clock):
     source, recorded = world.source(WIKI), []
     world.focus("City", "cities such as")
 
@@ -72,7 +72,7 @@ async def test_a_request_is_recorded_before_it_is_sent(world):
 
 
 @pytest.mark.parametrize("jump", [3 * DAY, -3 * DAY])
-async def test_a_clock_that_jumps_renews_no_quota_and_stalls_nothing(world, jump):
+async def test_a_clock_that_jumps_renews_no_quota_and_stalls_nothing(world, autojump_clock, jump):
     world.source(WIKI)
     world.focus("City", "cities such as")
     async with world.running():
@@ -90,7 +90,7 @@ async def test_a_clock_that_jumps_renews_no_quota_and_stalls_nothing(world, jump
     assert len(world.asked) == 20
 
 
-async def test_a_six_hour_outage_loses_no_query_and_ends_unaided(world):
+async def test_a_six_hour_outage_loses_no_query_and_ends_unaided(world, autojump_clock):
     world.source(replace(WIKI, daily_quota=1000))
     world.focus("City", "cities such as", "cities including")
 
@@ -122,7 +122,7 @@ async def test_a_six_hour_outage_loses_no_query_and_ends_unaided(world):
         ),
     ],
 )
-async def test_retry_after_is_obeyed_across_a_restart(world, refusal):
+async def test_retry_after_is_obeyed_across_a_restart(world, autojump_clock, refusal):
     world.source(WIKI)
     world.focus("City", "cities such as")
     world.answer = lambda request: endless(request) if len(world.asked) > 1 else refusal()
@@ -131,7 +131,7 @@ async def test_retry_after_is_obeyed_across_a_restart(world, refusal):
     assert 120 <= gaps(world.times())[0] < 121
 
 
-async def test_classes_share_the_quota_and_a_paused_one_spends_nothing(world):
+async def test_classes_share_the_quota_and_a_paused_one_spends_nothing(world, autojump_clock):
     world.source(replace(WIKI, daily_quota=41))
     world.focus("City", "cities such as", "cities including", "and other cities")
     world.focus("Film", "films such as")
@@ -142,7 +142,7 @@ async def test_classes_share_the_quota_and_a_paused_one_spends_nothing(world):
     assert "drugs such as" not in phrases(world)
 
 
-async def test_the_quota_goes_to_the_query_that_yields_new_facts(world):
+async def test_the_quota_goes_to_the_query_that_yields_new_facts(world, autojump_clock):
     world.source(replace(WIKI, daily_quota=120))
     city = world.focus("City", "barren", "fertile", "dry")
     ids, latest = count(1), {}
@@ -182,7 +182,7 @@ async def test_the_quota_goes_to_the_query_that_yields_new_facts(world):
     assert asked["fertile"] > 3 * (asked["barren"] + asked["dry"])
 
 
-async def test_an_exhausted_query_is_revisited_and_fetches_only_what_changed(world):
+async def test_an_exhausted_query_is_revisited_and_fetches_only_what_changed(world, autojump_clock):
     world.source(replace(WIKI, revisit_days=1))
     world.focus("City", "cities such as")
 
@@ -195,7 +195,7 @@ async def test_an_exhausted_query_is_revisited_and_fetches_only_what_changed(wor
     assert [r.url.params.get("pageids") for _, r in world.asked] == [None, "1|2", None, "2"]
 
 
-async def test_sources_and_settings_change_without_a_restart(world):
+async def test_sources_and_settings_change_without_a_restart(world, autojump_clock):
     source = world.source(WIKI)
     world.focus("City", "cities such as")
     async with world.running():
@@ -209,7 +209,7 @@ async def test_sources_and_settings_change_without_a_restart(world):
     assert len(world.asked) == 15
 
 
-async def test_counts_are_cached_for_their_lifetime_and_kept_to_a_share(world):
+async def test_counts_are_cached_for_their_lifetime_and_kept_to_a_share(world, autojump_clock):
     source = world.source(replace(WIKI, count_days=2, daily_quota=20))
     city, film = world.focus("City"), world.focus("Film")
     async with world.running(search=False) as gateway:
@@ -229,7 +229,7 @@ async def test_counts_are_cached_for_their_lifetime_and_kept_to_a_share(world):
             await gateway.count(source, ("Alien",), film.id)
 
 
-async def test_concurrency_is_limited(world):
+async def test_concurrency_is_limited(world, autojump_clock):
     source = world.source(replace(WIKI, concurrency=2, requests_per_second=100))
     city = world.focus("City")
 
@@ -277,7 +277,7 @@ def _shards(successful=2, relation="eq", **more):
     ],
 )
 async def test_a_partial_or_failed_count_is_unknown_and_not_cached(
-    world, settings, reply, expected
+    world, autojump_clock, settings, reply, expected
 ):
     source, city = world.source(settings), world.focus("City")
     world.answer = lambda request: respond(reply)
@@ -286,7 +286,7 @@ async def test_a_partial_or_failed_count_is_unknown_and_not_cached(
     assert len(world.sql("SELECT * FROM cached_counts")) == (expected is not None)
 
 
-async def test_names_cannot_become_query_operators(world):
+async def test_names_cannot_become_query_operators(world, autojump_clock):
     wiki, gram = world.source(WIKI), world.source(InfiniGram(url="https://gram.test/"))
     city = world.focus("City")
     async with world.running(search=False) as gateway:
@@ -297,7 +297,7 @@ async def test_names_cannot_become_query_operators(world):
     assert phrases(world) == ["M A S H insource:/x/"]
 
 
-async def test_a_password_goes_only_to_its_service(world, monkeypatch, capsys):
+async def test_a_password_goes_only_to_its_service(world, autojump_clock, monkeypatch, capsys):
     monkeypatch.setenv("CLUSTER_PASSWORD", "hunter2")
     settings = OpenSearch(url="https://os.test", username="me", password_env="CLUSTER_PASSWORD")
     world.source(settings)
