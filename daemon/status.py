@@ -17,7 +17,7 @@ _UNITS = {
     "page-downloader": "pages",
     "rule-applier": "index searches",
     "assessor": "classes and relations",
-    "parser": "documents",
+    "parser": "words",
 }
 
 
@@ -30,6 +30,12 @@ def gather(db: Connection, path: Path) -> State:
         if remote:
             queues["query-issuer"] = sum(source["queries_queued"] for source in remote)
             queues["page-downloader"] = sum(source["pages_queued"] for source in remote)
+        parsing = None
+        if focus.running(db, "event"):
+            from storage import events
+
+            parsing = events.progress(db)
+            queues["parser"] = parsing["unparsed_words"]
         local = [
             {"source": source.name, "kind": source.kind, "documents": given.get(source.name, 0)}
             for source in sources.active(db)
@@ -43,6 +49,7 @@ def gather(db: Connection, path: Path) -> State:
             "focus": [_focus(db, p) for p in focus.everything(db) if p.active],
             "queues": queues,
             "sources": local + remote,
+            "parsing": parsing,
             "set_aside": failures.listed(db),
         }
 
@@ -53,8 +60,13 @@ def _focus(db: Connection, predicate: focus.Predicate) -> State:
         "kind": predicate.kind,
         "paused": bool(predicate.paused),
         **status.progress(db, predicate),
-        "note": predicate.state.get("note"),
+        "note": note_of(predicate),
     }
+
+
+def note_of(predicate: focus.Predicate) -> str | None:
+    """What the last assessment has to tell the user, such as that it had too little text."""
+    return predicate.state.get("note") or " ".join(predicate.state.get("notes", ())) or None
 
 
 def describe(state: State) -> list[tuple[str, str]]:
@@ -81,6 +93,9 @@ def describe(state: State) -> list[tuple[str, str]]:
         ["Worker", "Waiting", ""],
         [[name, waiting, _UNITS[name]] for name, waiting in state["queues"].items()],
     )
+    if (parsing := state["parsing"]) and parsing["budget_words"]:
+        spent, budget = parsing["spent_words"], parsing["budget_words"]
+        lines.append((f"The parser has spent {spent:,} of its budget of {budget:,} words.", ""))
     lines += _table(
         ["Source", "Documents", "Quota today", "State"],
         [[s["source"], s["documents"], _quota(s), _health(s)] for s in state["sources"]],

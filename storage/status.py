@@ -11,14 +11,18 @@ RECENT_MINUTES = 5
 
 
 def progress(db: Connection, predicate: Predicate) -> dict[str, Any]:
-    """A class's or relation's candidates and believed facts, and how fast those are coming."""
+    """A predicate's candidates and believed results, and how fast those are coming."""
+    rows = "findings WHERE predicate = :name"
+    if predicate.kind == "event":
+        rows = "(SELECT *, confidence AS probability FROM triggers) WHERE predicate_id = :id"
     row = db.execute(
-        """SELECT count(*) AS candidates,
+        f"""SELECT count(*) AS candidates,
             count(*) FILTER (WHERE probability >= :believed) AS believed,
             count(*) FILTER (WHERE believed_at >= strftime('%Y-%m-%dT%H:%M:%SZ', 'now', :ago))
                 / :minutes AS new_per_minute
-        FROM findings WHERE predicate = :name""",
+        FROM {rows}""",
         {
+            "id": predicate.id,
             "name": predicate.name,
             "believed": BELIEVED,
             "ago": f"-{RECENT_MINUTES} minutes",

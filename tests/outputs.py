@@ -1,7 +1,9 @@
 """A finished project whose documents try to be more than text, shared by the tests of output."""
 
 import json
+from contextlib import closing
 
+from storage import database, events, focus
 from tests.conftest import Project
 
 ESCAPE = "\x1b]0;owned\x07\x9b2J"
@@ -43,4 +45,14 @@ def finished(folder):
     project.log = project.run("start", "--until-idle").stderr
     project.run("accept", "City", "St. Louis", FORMULA, MARKUP)
     project.run("reject", "City", "Lyon")
+    _add_event(project)
     return project
+
+
+def _add_event(project):
+    """Stored as the event worker would, so that these tests need no parser."""
+    with closing(database.connect(project.db)) as db, database.transaction(db):
+        predicate = focus.put(db, "Die", "event", {"seeds": ["Arg1 kill PERSON"]}, "command")
+        arguments = json.dumps([["Arg1", FORMULA, "PERSON", 0]])
+        row = (1, 2, 500, f"{MARKUP} killed two.", "killed", 560, "Arg1 kill PERSON", 0.95)
+        events.put(db, predicate, [events.Trigger(*row, arguments)])

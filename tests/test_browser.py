@@ -60,6 +60,8 @@ def test_report_searches_highlights_and_links(done, page):
     assert section.locator("tbody a").first.get_attribute("href") == "https://example.org/trams"
     page.get_by_role("link", name="CapitalOf").click()
     expect(section.locator("tbody mark")).to_have_text(["Lyon", "Gaul"])
+    page.get_by_role("link", name="Die").click()
+    expect(section.locator("tbody mark")).to_have_text(["killed"])
     assert (page.errors, len(page.requests)) == ([], 1)
 
 

@@ -14,6 +14,7 @@ import pytest
 
 from daemon.listfiles import read_rows
 from tests import outputs
+from tests.network import configure, serving
 from tests.outputs import FORMULA, MARKUP
 
 CONTROL = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f]")
@@ -45,6 +46,14 @@ def test_relations(done):
     [row] = csv.DictReader(io.StringIO(done.run("export", "CapitalOf", "--evidence").stdout))
     assert (row["subject"], row["object"]) == ("Lyon", "Gaul")
     assert row["sentence"] == "Lyon is the capital of Gaul."
+
+
+def test_events_bring_their_arguments(done):
+    [row] = done.json("export", "Die")
+    assert row["arguments"] == [{"role": "Arg1", "text": FORMULA, "type": "PERSON"}]
+    [row] = csv.DictReader(io.StringIO(done.run("export", "Die", "--evidence").stdout))
+    assert (row["word"], row["arguments"]) == ("killed", "Arg1: =HYPERLINK(A1);'@SUM(1)")
+    assert done.json("export", "Die", "--min-probability", "0.99") == []
 
 
 @pytest.mark.parametrize(("form", "separator"), [("csv", ","), ("csv", ";"), ("tsv", "\t")])
@@ -125,6 +134,15 @@ def test_status_counts_what_the_views_hold(done):
     assert city["candidates"] == len(done.instances("City"))
     assert city["believed"] == len(done.instances("City", 0.9)) == 5 * city["new_per_minute"]
     assert state["queues"]["assessor"] == 1  # The verdicts have yet to be learned from.
+    assert [f["believed"] for f in state["focus"] if f["kind"] == "event"] == [1]
+
+
+def test_status_says_when_a_spent_quota_resumes(project):
+    with serving({"*": lambda request: request.reply({"results": []})}) as server:
+        source = {"kind": "searxng", "url": server.url, "requests_per_second": 100}
+        configure(project, source | {"daily_quota": 2})
+        project.finish()
+    assert re.search(r"2 of 2 spent +quota spent; resumes \d{4}-", project.run("status").stdout)
 
 
 def test_retry_reads_a_file_again(project):

@@ -11,6 +11,7 @@ from pathlib import Path
 
 from daemon.plots import bar_chart, line_chart
 from daemon.report.table import table
+from daemon.status import note_of
 from daemon.terminal import inert
 from storage import documents, results
 from storage.claims import BELIEVED
@@ -63,7 +64,7 @@ def _section(db: Connection, predicate: Predicate, curves: Sequence[str]) -> str
     rows = list(results.rows(db, predicate))
     believed = sum((row["probability"] or 0) >= BELIEVED for row in rows)
     summary = f"{predicate.kind}, {believed:,} believed of {len(rows):,} candidates"
-    note = predicate.state.get("note")
+    note = note_of(predicate)
     data = json.dumps(table(db, predicate, rows), separators=(",", ":")).replace("<", "\\u003c")
     lists = "".join(_chips(*pair) for pair in _learned(db, predicate, rows).items())
     return f"""<section id="f{predicate.id}" hidden>
