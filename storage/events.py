@@ -6,10 +6,11 @@ from typing import Any, NamedTuple
 
 import xxhash
 
-from storage import documents, focus, parses
+from storage import documents, parses
 from storage.claims import BELIEVED
 from storage.database import Connection
 from storage.focus import Predicate
+from storage.status import RECENT_MINUTES
 
 Row = dict[str, Any]
 
@@ -123,27 +124,28 @@ def ranked(
     ]
 
 
-def progress(db: Connection) -> Row:
-    """The parse budget, and each event's rows, patterns and notes."""
-    budget, (spent, _) = parses.budget(db), parses.totals(db)
-    unparsed = max(documents.size(db).characters // parses.WORD_CHARACTERS - spent, 0)
-    found = {}
-    for predicate in focus.everything(db):
-        if predicate.kind == "event":
-            rows, believed, accepted = db.execute(
-                """SELECT count(*), count(believed_at),
-                    (SELECT count(iteration) FROM event_patterns WHERE predicate_id = ?1)
-                FROM triggers WHERE predicate_id = ?1""",
-                [predicate.id],
-            ).fetchone()
-            notes = predicate.state.get("notes", [])
-            found[predicate.name] = {
-                "rows": rows, "believed": believed, "patterns": accepted, "notes": notes,
-            }  # fmt: skip
+def progress(db: Connection, predicate: Predicate) -> Row:
+    """For `status`: an event's rows, how many are believed and how fast, patterns and notes."""
+    row = db.execute(
+        """SELECT count(*) AS candidates, count(believed_at) AS believed,
+            count(*) FILTER (WHERE believed_at >= strftime('%Y-%m-%dT%H:%M:%SZ', 'now', ?2))
+                / ?3 AS new_per_minute,
+            (SELECT count(iteration) FROM event_patterns WHERE predicate_id = ?1) AS patterns
+        FROM triggers WHERE predicate_id = ?1""",
+        [predicate.id, f"-{RECENT_MINUTES} minutes", float(RECENT_MINUTES)],
+    ).fetchone()
+    return {**row, "notes": predicate.state.get("notes", [])}
+
+
+def parsing(db: Connection) -> Row | None:
+    """For `status`: the parse budget, once the daemon has worked on an event."""
+    if (budget := parses.budget(db)) is None:
+        return None
+    spent, _ = parses.totals(db)
+    query = "SELECT count(*) FROM texts WHERE id NOT IN (SELECT text_id FROM parses)"
     return {
         "budget_words": budget,
         "spent_words": spent,
-        "left_words": None if budget is None else max(budget - spent, 0),
-        "unparsed_words": unparsed,
-        "events": found,
+        "left_words": max(budget - spent, 0),
+        "unparsed_documents": db.execute(query).fetchone()[0],
     }
