@@ -87,6 +87,7 @@ city | Douglas, the largest town and city of the island, grew. | Douglas
 film | His films include the historical epic "Heat" and "Ali". | Heat; Ali
 actor | He hired actors such as Ann Lee and newcomer Bo Ek. | Ann Lee; Bo Ek
 disease | They study diseases like Guillain–Barré syndrome. | Guillain–Barré syndrome
+state | Many states, including Iowa, Ohio and Utah, and the Canadian province of Quebec. | Iowa; Ohio; Utah
 head of state | He met heads of state such as Charles de Gaulle. | Charles de Gaulle
 """
 NOT_FOUND = """

@@ -179,3 +179,20 @@ def verb_forms(base: str) -> VerbForms:
     gerund = re.sub(r"(?<=[^eo])e$", "", re.sub(r"ie$", "y", stem)) + "ing"
     present = base + "es" if base.endswith("o") else _add_s(base)
     return VerbForms(base, present, past, participle, gerund)
+
+
+def verb_base(form: str) -> str:
+    """The likeliest plain form of a verb: "starred" gives "star", and "wrote" gives "write"."""
+    for base, forms in IRREGULAR_VERBS.items():
+        if form in forms:
+            return base
+    if form.endswith("s"):
+        return singular(form)
+    stem = re.sub(r"(?<=\w\w)(?:ed|ing)$", "", form)
+    if stem == form or form.endswith("eed"):
+        return form
+    silent_e = re.search(r"(?:[cgsuvz]|[^aeiou](?:at|[iu]r|[aiou]d|in|[bp]l)|uir)$(?<!ss)", stem)
+    undoubled = [] if stem.endswith(("ll", "ss")) else [stem[:-1]]
+    guesses = [*undoubled, re.sub("i$", "y", stem), stem + "e"]
+    guesses = [stem + "e", *guesses] if silent_e else guesses
+    return next((base for base in guesses if form in verb_forms(base)), form)

@@ -69,7 +69,7 @@ def _separator(tokens: list[str], phrase: Phrase) -> tuple[str, int]:
 
 def _without_verb(tokens: list[str], last: Phrase, head: str) -> Phrase:
     """The last phrase of a list, less a verb that was taken for a noun: "Lyon boasts trams"."""
-    if tokens[last.end - 1] == head:
+    if tokens[last.end - 1] == head or tokens[last.start - 1] in ARTICLES:
         return last
     if is_verb(tokens[last.after]) or tokens[last.after] in NOUN_VERBS or tokens[last.after] == ",":
         return last

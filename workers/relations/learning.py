@@ -1,0 +1,148 @@
+"""Learning which wordings state a relation, with no labels: by capture and recapture.
+
+A wording that states the relation links pairs which the generic rules also find, in other
+sentences, about as often as the generic rules find one another's. Its precision is the ratio of
+the two rates. Pairs that are mentioned more are recaptured more, so like is compared with like.
+"""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from math import fsum
+from typing import NamedTuple
+
+from workers.extract.lexicon import FUNCTION_WORDS
+from workers.extract.rules import GAP
+from workers.relations.generic import GenericRule
+from workers.relations.reading import Mention
+
+Pair = tuple[str, str]  # the keys of a subject and an object
+MAX_EXACT = 6  # words between the names of a wording without a gap
+CEILING = 0.97  # Even the best wording is sometimes misread.
+UNTRIED = 0.95  # the precision of a generic rule that has had no trial
+KEEP = 0.5  # the precision from which a learned wording is a rule
+_LEARNED_PRIOR, _LEARNED_WEIGHT = 0.3, 2.0  # a belief about precision, and its worth in recaptures
+_GENERIC_WEIGHT = 5.0
+_MIN_HITS, _DECIDED = 3, 4.0
+
+
+def _marked(text: str, mention: Mention) -> str:
+    return f"{text} ({mention.implied} is the topic)" if mention.implied else text
+
+
+def _spaced(words: list[str]) -> str:
+    return " ".join(words).replace(" ,", ",").replace(" 's", "'s")
+
+
+def generic_match(mention: Mention, rules: Sequence[GenericRule]) -> str | None:
+    """The text of the first generic rule that a mention fits."""
+    words = [*mention.before, *mention.middle, *mention.after, ""]
+    for rule in rules:
+        if rule.cue in words and (match := rule.regex.search(" ".join(words))):
+            ends_in_name = match[0].endswith(("X ", "Y "))
+            if not (ends_in_name and mention.partial):
+                return _marked(rule.text, mention)
+    return None
+
+
+def wordings(mention: Mention) -> list[str]:
+    """The patterns that a mention is an example of, from the most specific to the most general."""
+    first, *between, second = mention.middle
+    found: list[list[str]] = []
+    if len(between) <= 2:
+        if mention.after[:1] == ["'s"]:
+            found.append([*mention.middle, *mention.after[:2]])
+        elif mention.before and mention.before[-1].isalpha() and not mention.partial:
+            found.append([mention.before[-1], *mention.middle])
+    if not mention.partial and between:
+        if len(between) <= MAX_EXACT:
+            found.append(mention.middle)
+        if mention.nearest and len(between) > 1:
+            if _is_content(between[0]) and between[-1].isalpha():
+                found.append([first, between[0], GAP, between[-1], second])
+            for size in (3, 2, 1):
+                if size < len(between) and _is_content(between[-size]):
+                    found.append([first, GAP, *between[-size:], second])
+    return [_marked(_spaced(words), mention) for words in found]
+
+
+def _is_content(word: str) -> bool:
+    return word[0].isalpha() and word not in FUNCTION_WORDS
+
+
+def _runs(text: str) -> list[str]:
+    """The stretches of fixed words in a learned rule."""
+    return [run.strip() for run in re.split(r"[XY]|'s\b|[^\w -]", text.split(" is the topic")[0])]
+
+
+def query_of(text: str) -> str | None:
+    """The longest stretch of fixed words in a learned rule, if it holds a content word."""
+    runs = [run for run in _runs(text) if any(map(_is_content, run.split()))]
+    return max(runs, key=len, default=None)
+
+
+def key_words(texts: Iterable[str]) -> set[str] | None:
+    """Words of which a match of these rules must hold one; None if a rule has no word."""
+    words = [" ".join(_runs(text)).split() for text in texts]
+    if not all(words):
+        return None
+    return {max(each, key=lambda word: (_is_content(word), len(word))) for each in words}
+
+
+class Example(NamedTuple):
+    """One pair in one sentence, with the generic rule or else the wordings that link it there."""
+
+    pair: Pair
+    sentence: int
+    rule: str | None
+    wordings: Sequence[str]
+
+
+def precisions(examples: Sequence[Example], given: Mapping[Pair, bool]) -> dict[str, float]:
+    """The precision of each generic rule, and of each wording about which enough is known.
+
+    `given` holds the pairs that the user has said are right or wrong.
+    """
+    sentences: defaultdict[Pair, set[int]] = defaultdict(set)
+    stated: defaultdict[Pair, set[int]] = defaultdict(set)
+    for pair, sentence, rule, _ in examples:
+        sentences[pair].add(sentence)
+        if rule:
+            stated[pair].add(sentence)
+    # For each wording and pair: how often else the pair is mentioned, and whether it is recaptured.
+    trials: defaultdict[str, dict[Pair, tuple[int, bool]]] = defaultdict(dict)
+    for pair, sentence, rule, texts in examples:
+        others = stated.get(pair, ())
+        trial = (len(sentences[pair]) - 1).bit_length(), len(others) > (sentence in others)
+        for text in [rule] if rule else texts:
+            trials[text][pair] = max(trial, trials[text].get(pair, trial))
+    generic = {example.rule for example in examples if example.rule}
+    seen = Counter(trial for rule in generic for trial in trials[rule].values())
+    rates = {n: (seen[n, True] + 0.5) / (seen[n, True] + seen[n, False] + 1) for n in range(1, 64)}
+    rates[0] = 0
+    known = [{pair[role] for pair, right in given.items() if right} for role in (0, 1)]
+
+    found = {}
+    for text, pairs in trials.items():
+        hits = sum(given.get(pair, again) for pair, (_, again) in pairs.items())
+        expected = fsum(1 if pair in given else rates[n] for pair, (n, _) in pairs.items())
+        if text in generic:
+            found[text] = (hits + CEILING * _GENERIC_WEIGHT) / (expected + _GENERIC_WEIGHT)
+        elif hits >= _MIN_HITS or expected >= _DECIDED:
+            found[text] = (hits + _LEARNED_PRIOR * _LEARNED_WEIGHT) / (expected + _LEARNED_WEIGHT)
+        if text not in generic and (right := sum(given.get(pair, False) for pair in pairs)) >= 2:
+            # Seeds can teach where the label never occurs: is a seed's name linked to its partner?
+            tried = min(sum(pair[role] in known[role] for pair in pairs) for role in (0, 1))
+            found[text] = max(found.get(text, 0), right / (tried + 0.5))
+    return {text: round(min(precision, CEILING), 3) for text, precision in found.items()}
+
+
+def best_rule(texts: Sequence[str], precision: Mapping[str, float]) -> str | None:
+    """The best of a mention's wordings, unless a more specific one is known to be poor."""
+    best = None
+    for text in texts:
+        if text in precision:
+            if precision[text] < KEEP:
+                break
+            best = text if best is None or precision[text] > precision[best] else best
+    return best
