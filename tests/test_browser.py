@@ -110,7 +110,7 @@ def site(done):
 
 def test_browse_shows_facets_and_inert_evidence(site, page):
     page.goto(site)
-    page.get_by_role("link", name="facts", exact=True).click()
+    page.get_by_role("link", name="facts", exact=True).first.click()
     page.locator(".facet-info").get_by_role("link", name="Country").click()
     expect(page.locator("td.col-instance")).to_have_count(2)
     page.goto(f"{site}/evidence")

@@ -31,7 +31,7 @@ def follow(project, name):
         capture_output=True,
         text=True,
     )
-    assert done.returncode == 0, done.stderr[-2000:]
+    assert done.returncode == 0, done.stdout[-1000:] + done.stderr[-1000:]
     return done.stdout
 
 

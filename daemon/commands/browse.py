@@ -12,6 +12,7 @@ from storage.recipes import for_datasette
 
 App = Callable[[Any, Any, Any], Awaitable[None]]
 _HOST = "127.0.0.1"
+_MAIN_VIEWS = ("facts", "evidence", "relations", "events")
 _SETTINGS = {
     "sql_time_limit_ms": 20_000,
     "facet_time_limit_ms": 5_000,
@@ -29,11 +30,17 @@ def browse(setup: Setup, port: int) -> None:
     try:
         import uvicorn
         from datasette.app import Datasette
+        from datasette.utils import tilde_encode
     except ImportError as error:
         raise KnowItAllError(
             "`browse` needs Datasette. Install knowitall-daemon with its extra: [browse]."
         ) from error
-    described = {setup.database.stem: for_datasette(setup.open())}
+    recipes = for_datasette(setup.open())
+    links = (
+        f'<a href="{tilde_encode(setup.database.stem)}/{view}">{view}</a>' for view in _MAIN_VIEWS
+    )
+    recipes["description_html"] = f"Start with {', '.join(links)}."
+    described = {setup.database.stem: recipes}
     metadata = {"title": "knowitall-daemon", "databases": described}
     site = Datasette([str(setup.database)], settings=_SETTINGS, metadata=metadata)
     try:
