@@ -14,12 +14,12 @@ import xxhash
 from storage import documents, fetched
 from storage.database import Connection
 from storage.documents import Document, Span
+from storage.tokens import tokenize
 
 Prints = dict[int, list[Span]]
 _MIN_WORDS = 4  # Shorter lines are names and headings, which independent pages share.
 _MAX_ITEM = 60  # A list item up to this long is a name, and is only compared with its whole list.
-# Cautious: a stop after a short or capitalised word may be an abbreviation's, and is not cut at.
-_END = re.compile(r"""[\n.!?](?:(?<=\n)|(?<=[^\sA-Z.]{4}.)["”’)]* +(?=[A-Z"“]))""")
+_END = re.compile(r"""[\n.!?](?:(?<=\n)|["”’)]{0,2} ++(?=[A-Z"“]))""")
 _NOISE = (string.punctuation + string.whitespace).encode()
 _TYPOGRAPHY = re.compile(rb"\xe2\x80.|\xc2\xa0")
 
@@ -27,6 +27,10 @@ _TYPOGRAPHY = re.compile(rb"\xe2\x80.|\xc2\xa0")
 def _hash(text: str) -> int:
     data = text.lower().encode(errors="replace").translate(None, _NOISE)
     return xxhash.xxh3_64_intdigest(data if data.isascii() else _TYPOGRAPHY.sub(b"", data)) >> 1
+
+
+def _is_abbreviation(ending: str) -> bool:
+    return tokenize(ending.rpartition(" ")[2])[-1] != "."
 
 
 def fingerprints(document: Document) -> Prints:
@@ -41,6 +45,10 @@ def fingerprints(document: Document) -> Prints:
             prints.setdefault(key, []).extend(short)
     for match in _END.finditer(text + "\n"):
         end = match.start() if match[0] == "\n" else match.end()
+        if match[0][0] == "." and _is_abbreviation(
+            text[max(match.start() - 20, start) : match.start() + 1]
+        ):
+            continue
         if start not in names and text.count(" ", start, end - 1) >= _MIN_WORDS - 1:
             prints.setdefault(_hash(text[start:end]), []).append((start, end))
         start = match.end()
