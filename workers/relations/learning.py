@@ -1,8 +1,9 @@
 """Learning which wordings state a relation, with no labels: by capture and recapture.
 
 A wording that states the relation links pairs which the generic rules also find, in other
-sentences, about as often as the generic rules find one another's. Its precision is the ratio of
-the two rates. Pairs that are mentioned more are recaptured more, so like is compared with like.
+sentences, about as often as the generic rules find one another's. One that says nothing is
+recaptured as often as any two names in a sentence. Its precision is where it falls between the two.
+Pairs that are mentioned more are recaptured more, so like is compared with like.
 """
 
 import re
@@ -21,8 +22,10 @@ MAX_EXACT = 6  # words between the names of a wording without a gap
 CEILING = 0.97  # Even the best wording is sometimes misread.
 UNTRIED = 0.95  # the precision of a generic rule that has had no trial
 KEEP = 0.5  # the precision from which a learned wording is a rule
-_LEARNED_PRIOR, _LEARNED_WEIGHT = 0.3, 2.0  # a belief about precision, and its worth in recaptures
-_GENERIC_WEIGHT = 5.0
+_KEEP_VAGUE = 0.7
+# How many recaptures it takes to outweigh the belief that a wording says nothing, or that a generic
+# rule is right.
+_LEARNED_WEIGHT, _GENERIC_WEIGHT = 1.5, 5.0
 _MIN_HITS, _DECIDED = 3, 4.0
 
 
@@ -81,12 +84,14 @@ def query_of(text: str) -> str | None:
     return max(runs, key=len, default=None)
 
 
-def key_words(texts: Iterable[str]) -> set[str] | None:
-    """Words of which a match of these rules must hold one; None if a rule has no word."""
-    words = [" ".join(_runs(text)).split() for text in texts]
-    if not all(words):
-        return None
-    return {max(each, key=lambda word: (_is_content(word), len(word))) for each in words}
+def words_of(text: str) -> list[str]:
+    """The words that every match of a learned rule holds."""
+    return " ".join(_runs(text)).split()
+
+
+def is_rule(text: str, precision: float) -> bool:
+    """Whether a learned wording is good enough. Function words alone must be better still."""
+    return precision >= (KEEP if query_of(text) else _KEEP_VAGUE)
 
 
 class Example(NamedTuple):
@@ -96,6 +101,12 @@ class Example(NamedTuple):
     sentence: int
     rule: str | None
     wordings: Sequence[str]
+
+
+def _rates(groups: Iterable[Iterable[tuple[int, bool]]]) -> list[float]:
+    """The share of trials that are recaptures, for each size class of pair."""
+    seen = Counter(trial for trials in groups for trial in trials)
+    return [0, *(seen[n, True] / (seen[n, True] + seen[n, False] + 0.5) for n in range(1, 64))]
 
 
 def precisions(examples: Sequence[Example], given: Mapping[Pair, bool]) -> dict[str, float]:
@@ -117,19 +128,23 @@ def precisions(examples: Sequence[Example], given: Mapping[Pair, bool]) -> dict[
         for text in [rule] if rule else texts:
             trials[text][pair] = max(trial, trials[text].get(pair, trial))
     generic = {example.rule for example in examples if example.rule}
-    seen = Counter(trial for rule in generic for trial in trials[rule].values())
-    rates = {n: (seen[n, True] + 0.5) / (seen[n, True] + seen[n, False] + 1) for n in range(1, 64)}
-    rates[0] = 0
+    sure = _rates(trials[rule].values() for rule in generic)
+    chance = _rates(pairs.values() for text, pairs in trials.items() if text not in generic)
+    chance = [min(rates) for rates in zip(chance, sure, strict=True)]
+    sizes = [(len(others) - 1).bit_length() for others in sentences.values()]
+    base = fsum(chance[n] for n in sizes) / (fsum(sure[n] for n in sizes) + _LEARNED_WEIGHT)
     known = [{pair[role] for pair, right in given.items() if right} for role in (0, 1)]
 
     found = {}
     for text, pairs in trials.items():
         hits = sum(given.get(pair, again) for pair, (_, again) in pairs.items())
-        expected = fsum(1 if pair in given else rates[n] for pair, (n, _) in pairs.items())
+        most = fsum(1 if pair in given else sure[n] for pair, (n, _) in pairs.items())
         if text in generic:
-            found[text] = (hits + CEILING * _GENERIC_WEIGHT) / (expected + _GENERIC_WEIGHT)
-        elif hits >= _MIN_HITS or expected >= _DECIDED:
-            found[text] = (hits + _LEARNED_PRIOR * _LEARNED_WEIGHT) / (expected + _LEARNED_WEIGHT)
+            found[text] = (hits + CEILING * _GENERIC_WEIGHT) / (most + _GENERIC_WEIGHT)
+        elif hits >= _MIN_HITS or most >= _DECIDED:
+            least = fsum(chance[n] for n, _ in pairs.values())
+            telling = max(hits - least, 0) / (max(most - least, 0) + _LEARNED_WEIGHT)
+            found[text] = telling + (1 - telling) * base
         if text not in generic and (right := sum(given.get(pair, False) for pair in pairs)) >= 2:
             # Seeds can teach where the label never occurs: is a seed's name linked to its partner?
             tried = min(sum(pair[role] in known[role] for pair in pairs) for role in (0, 1))
@@ -139,10 +154,11 @@ def precisions(examples: Sequence[Example], given: Mapping[Pair, bool]) -> dict[
 
 def best_rule(texts: Sequence[str], precision: Mapping[str, float]) -> str | None:
     """The best of a mention's wordings, unless a more specific one is known to be poor."""
-    best = None
+    best: str | None = None
     for text in texts:
         if text in precision:
             if precision[text] < KEEP:
                 break
-            best = text if best is None or precision[text] > precision[best] else best
+            if is_rule(text, precision[text]) and (not best or precision[text] > precision[best]):
+                best = text
     return best

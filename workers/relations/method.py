@@ -100,8 +100,10 @@ def assess(db: Connection, job: Job) -> Outcome:
         precision = state["precision"]
     stating = {rule for _, rule, _ in read if rule} | {rule.text for rule in generic}
     precision = dict.fromkeys(stating, learning.UNTRIED) | precision
-    learned = [text for text in precision.keys() - stating if precision[text] >= learning.KEEP]
-    rest = _read(search.rest(learning.key_words(learned)), generic)
+    learned = [
+        text for text in precision.keys() - stating if learning.is_rule(text, precision[text])
+    ]
+    rest = _read(search.rest([learning.words_of(text) for text in learned]), generic)
     evidence = _evidence(index, chain(read, rest), arguments, precision)
     everything = evidence if train else evidence + relations.evidence(db, relation)
     scores, single = scoring.scores(

@@ -54,9 +54,9 @@ class Reader:
         if tokens[-1] == "?":
             return
         units = units_of(tokens, self.arguments, topic, self._keep)
-        if topic and tokens[0] == "The" and tokens[1:] and tokens[1] in self.nouns:
-            if "of" not in tokens[:8]:  # "The capital is Lima", on a page about Peru
-                units[:1] = [Names([topic.name], topic.roles, implied=True), "'s"]
+        unowned = tokens[0] == "The" and not self.nouns.isdisjoint(tokens[1:2])
+        if topic and unowned and "of" not in tokens[:8]:  # "The capital is Lima", on Peru's page
+            units[:1] = [Names([topic.name], topic.roles, implied=True), "'s"]
         words = [unit if isinstance(unit, str) else OTHER for unit in units]
         lists = [(i, unit) for i, unit in enumerate(units) if isinstance(unit, Names)]
         cued = not self.cues.isdisjoint(words)  # Then one of the two may be new to its class.

@@ -1,6 +1,6 @@
 """Finding the sentences worth reading for a relation, and the topic of their documents."""
 
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -105,12 +105,16 @@ class Search:
             texts = segment.text_of(segment.breaks[:-1] + 1)
             yield from self._read(part, part.cued | np.append(drawn[texts], False))
 
-    def rest(self, words: Collection[str] | None) -> Iterator[Found]:
-        """Mentions in the sentences not yet read: in all, or in those with one of some words."""
-        phrases = _words(words or ())
+    def rest(self, rules: Sequence[Sequence[str]]) -> Iterator[Found]:
+        """Mentions in the sentences not yet read that hold all the words of some rule."""
+        words = {word: _words([word]) for rule in rules for word in rule}
         for part in self._parts:
-            mask = part.unread if words is None else _holding(part.segment, phrases)
-            yield from self._read(part, mask)
+            if part.unread.any():
+                holding = {word: _holding(part.segment, forms) for word, forms in words.items()}
+                mask = np.zeros_like(part.unread)
+                for rule in rules:
+                    mask |= np.all([part.unread, *(holding[word] for word in rule)], axis=0)
+                yield from self._read(part, mask)
 
     def _read(self, part: _Part, mask: Array) -> Iterator[Found]:
         segment, sentences = part.segment, np.flatnonzero(mask & part.unread)

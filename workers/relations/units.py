@@ -70,7 +70,7 @@ def units_of(
                 if not any(isinstance(unit, Names) and unit.roles for unit in units[aside:]):
                     del units[aside:]
                     continue
-            if not (form == NUMBER or form == ADVERB or word in _FILLERS) or word in keep:
+            if not (form in (NUMBER, ADVERB) or word in _FILLERS) or word in keep:
                 units.append(word)
     return _with_lists(units)
 
