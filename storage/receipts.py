@@ -60,7 +60,8 @@ def put(db: Connection, predicate: Predicate, source: str, key: str, receipt: Re
 def expire(db: Connection, predicate: Predicate, source: str, days: float) -> None:
     """Forget old counts, so that they are bought again where they still matter."""
     db.execute(
-        "DELETE FROM receipts WHERE predicate_id = ? AND source = ? AND bought_at < julianday() - ?",
+        """DELETE FROM receipts WHERE predicate_id = ? AND source = ?
+        AND bought_at < julianday() - ?""",
         [predicate.id, source, days],
     )
 

@@ -67,7 +67,7 @@ def prepare(path: Path, predicate: Predicate, source: str, ignores_case: bool) -
         if min(len(positive), len(negative)) < MIN_SEEDS:
             return None
         tried = {name for receipt in known.values() if receipt.seed for name in receipt.counts}
-        pool = _pool(db, predicate, ignores_case)
+        pool = offered(_phrases(db, predicate), ignores_case)
         chosen = shortlist(count, pool, _names(positive), _names(negative), tried)
         facts = sorted((f for f in facts if f.verdict is None), key=lambda f: abs(f.local))
         open_ = [
@@ -127,24 +127,29 @@ def _distinct(count: Count, facts: Sequence[Assessed], ignores_case: bool) -> li
     own, bare, lower = count(queries).reshape(-1, 3).T
     clear = np.where(own >= bare / 4, bare >= lower * ignores_case, False)
     arity = len(facts[0].names) if facts else 1
-    return [fact for fact, ok in zip(facts, clear.reshape(-1, arity).all(1), strict=True) if ok]
+    return [facts[i] for i in np.flatnonzero(clear.reshape(-1, arity).all(1))]
 
 
-def _pool(db: Connection, predicate: Predicate, ignores_case: bool) -> list[Discriminator]:
-    """Every discriminator on offer, once for each way in which the source can hear it."""
+def _phrases(db: Connection, predicate: Predicate) -> list[Discriminator]:
+    """The generic discriminators, then those of the best learned rules."""
     labels, arity = predicate.spec["labels"], 1 + (predicate.kind == "relation")
     pool = generic(labels, predicate.spec["patterns"]) if arity == 1 else []
     for learned in (False, True)[2 - arity :]:
         texts = [rule.text for rule in rules.of(db, predicate.id, learned=learned)]
         found = list(filter(None, (from_rule(text, labels[0], arity) for text in texts)))
         pool += found[:_LEARNED_RULES] if learned else found
-    pool += [Discriminator((), label, Looseness.AND) for label in labels[:2]]
+    return pool
+
+
+def offered(phrases: Sequence[Discriminator], ignores_case: bool) -> list[Discriminator]:
+    """Phrases that the source can tell apart, and the loosest form: the names AND a label."""
     heard: dict[object, Discriminator] = {}
-    for d in pool:
+    for d in phrases:
         words = tuple(re.findall(r"\w+", name(d).lower()))
-        if len(words) > arity or not d.parts:  # Punctuation alone is not a phrase to search for.
+        if set(words) - {"x", "y"}:  # Punctuation alone is not a phrase to search for.
             heard.setdefault(words if ignores_case else d, d)
-    return list(heard.values())
+    labels = list(dict.fromkeys(d.label for d in phrases))[:2]
+    return [*heard.values(), *(Discriminator((), label, Looseness.AND) for label in labels)]
 
 
 def shortlist(
