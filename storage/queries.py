@@ -42,7 +42,7 @@ def best(db: Connection, source: str, now: float, revisit: float) -> Query | Non
         {_WANTED}
         LEFT JOIN spending s ON s.source = :source AND s.predicate_id = r.predicate_id
             AND s.day = CAST(:now / 86400 AS INTEGER)
-        ORDER BY due, coalesce(searches + counts, 0), r.predicate_id, coalesce(failures, 0),
+        ORDER BY due, coalesce(searches + counts, 0), r.predicate_id,
             coalesce(cost, 0) > 0, (coalesce(gain, 0) + 1) / (coalesce(cost, 0) + 1) DESC,
             r.learned, r.weight DESC, r.id
         LIMIT 1""",
@@ -83,10 +83,17 @@ def advance(db: Connection, query: Query, cursor: Any, requests: int, now: float
 
 
 def postpone(db: Connection, query: Query, retry_at: float) -> None:
-    """Put a query that failed behind the others."""
+    """Leave a query that was rejected for later."""
     db.execute(
         "UPDATE queries SET failures = failures + 1, retry_at = ? WHERE id = ?",
         [retry_at, identify(db, query)],
+    )
+
+
+def demote(db: Connection, query: Query) -> None:
+    """Halve the priority of a query that met an outage, in case it was the cause."""
+    db.execute(
+        "UPDATE queries SET cost = min(2 * cost + 1, 1000) WHERE id = ?", [identify(db, query)]
     )
 
 

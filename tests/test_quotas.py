@@ -229,6 +229,23 @@ async def test_counts_are_cached_for_their_lifetime_and_kept_to_a_share(world, a
             await gateway.count(source, ("Alien",), film.id)
 
 
+async def test_a_very_slow_rate_still_brings_documents(world, autojump_clock):
+    world.source(replace(WIKI, requests_per_second=1 / 600))
+    world.focus("City", "cities such as")
+    await world.run(700)
+    assert world.times() == [0, 600]
+    assert world.asked[1][1].url.params["pageids"] == "1"
+
+
+async def test_searches_and_counts_take_turns(world, autojump_clock):
+    source = world.source(replace(WIKI, daily_quota=1000))
+    city = world.focus("City", "cities such as")
+    async with world.running() as gateway:
+        await gateway.counts(source, [(f"a{n}",) for n in range(20)], city.id)
+    assert phrases(world).count("cities such as") >= 15
+    assert min(gaps(world.times())) >= 2
+
+
 async def test_concurrency_is_limited(world, autojump_clock):
     source = world.source(replace(WIKI, concurrency=2, requests_per_second=100))
     city = world.focus("City")

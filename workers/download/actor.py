@@ -56,7 +56,7 @@ class Downloader:
                 nursery.start_soon(self._read_and_store)
             nursery.start_soon(self._rt.loop, "page-downloader", self._step)
             async for host in announced:
-                if host not in self._hosts:  # Any other may have a wait that only `_step` knows.
+                if host not in self._hosts:  # `_step` already has the others' times.
                     await self._dispatch()
 
     async def _step(self) -> float | None:

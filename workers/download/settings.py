@@ -20,7 +20,7 @@ class Download(msgspec.Struct, forbid_unknown_fields=True, frozen=True, kw_only=
     max_redirects: int = 5
     max_page_megabytes: float = 10.0  # both before and after decompression
     revisit_days: float = 30.0
-    max_disk_megabytes: float = 5000.0  # compressed text of everything fetched from the network
+    max_disk_megabytes: float = 5000.0  # everything fetched from the network, with its index
 
     def __post_init__(self) -> None:
         check_range(self, "delay_seconds", 0, 86_400)

@@ -19,7 +19,7 @@ from workers.download.http import FetchError, Reply, TooLargeError, UnreachableE
 from workers.download.outcomes import PRIVATE, Result
 from workers.download.reading import Job, within
 from workers.download.sites import Crawl
-from workers.runtime import Runtime
+from workers.runtime import Runtime, describe, is_environmental
 
 TURN_SECONDS = 10  # Then the host goes to the back of the line.
 PATIENCE_SECONDS = 1.5  # A host that needs a longer wait gives up its turn.
@@ -131,8 +131,10 @@ class Visit:
             if crawl or self.failures < DEAD_AFTER:
                 raise HostError(str(error), getattr(error, "seconds", None)) from error
             result.outcome, result.detail = "unreachable", str(error)
-        except FetchError as error:
-            result.fail(str(error))
+        except Exception as error:  # Whatever a page provokes, it costs only that page.
+            if is_environmental(error):
+                raise
+            result.fail(str(error) if isinstance(error, FetchError) else describe(error))
         return result
 
     async def _add_sitemaps(self, page: Page, crawl: Crawl, robots: Robots) -> None:

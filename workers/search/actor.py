@@ -16,7 +16,7 @@ from workers.download.addresses import host_of
 from workers.download.clock import Clock, backoff
 from workers.download.tasks import Tasks
 from workers.runtime import FAR_SECONDS, Runtime
-from workers.search.backend import RejectedError
+from workers.search.backend import RejectedError, Results
 from workers.search.backends import BACKENDS
 from workers.search.gateway import Gateway, Unavailable, services
 from workers.search.settings import Service
@@ -80,6 +80,7 @@ class Issuer:
         self._rt, self._gateway, self._clock = rt, gateway, clock
         self._tasks, self._announce = tasks, announce
         self._spent: set[tuple[str, int]] = set()  # the quotas whose end has been logged
+        self._unfinished: dict[tuple[str, int, str, str], Results] = {}
 
     async def step(self) -> float | None:
         self._tasks.check()
@@ -118,14 +119,14 @@ class Issuer:
         while True:
             await self._rt.write(queries.credit)
             chosen, wait = await self._next(source)
-            if not chosen or wait > 1:
+            if not chosen or wait > 0:
                 return
             service, query = chosen
             try:
                 await self._ask(service, query)
             except Unavailable as error:
-                if error.__cause__:  # In case this query is to blame, another goes first.
-                    await self._rt.write(queries.postpone, query, 0)
+                if error.__cause__:
+                    await self._rt.write(queries.demote, query)
                 return
             except RejectedError as error:
                 log.warning("query failed", source=source, query=query.phrase, error=str(error))
@@ -139,9 +140,12 @@ class Issuer:
     async def _ask(self, service: Service, query: Query) -> None:
         """Read one page of results. If that is cut short, the next try skips what was stored."""
         rt, source, requests = self._rt, query.source, 1
+        key = (source, query.predicate, query.phrase, str(query.cursor))
         async with self._gateway.use(source, query.predicate) as backend:
-            results = await backend.search(query.phrase, query.cursor)
-        await rt.write(queries.begin, query)
+            if key not in self._unfinished:
+                self._unfinished[key] = await backend.search(query.phrase, query.cursor)
+                await rt.write(queries.begin, query)
+        results = self._unfinished[key]
         new, size = await rt.read(queries.unseen, source, results.hits), backend.fetch_batch
         if not size:
             await rt.write(_queue, query, list(results.hits))
@@ -153,6 +157,7 @@ class Issuer:
             await self._fetch(service, query, {k: results.hits[k] for k in new[start:][:size]})
             requests += 1
         await rt.write(queries.advance, query, results.cursor, requests, self._clock.now())
+        del self._unfinished[key]
         found = {"results": len(results.hits), "new": len(new), "last": results.cursor is None}
         log.info("searched", source=source, focus=query.focus, query=query.phrase, **found)
 

@@ -126,13 +126,14 @@ class Gateway:
             yield backend
 
     async def delay(self, source: str, predicate: int) -> float:
-        """The seconds until a search may be sent."""
+        """The seconds until a search may join the line for a service."""
         try:
             line = await self._line(source)
             await self._check(source, line, predicate, 0)
         except Unavailable as error:
             return error.seconds
-        return max(self._pace(line, (await self.clock()).now()), 0)
+        wait = self._pace(line, (await self.clock()).now())
+        return wait if wait > FAR_SECONDS else 0
 
     async def _line(self, source: str) -> _Line:
         """A service's state, under its current settings."""
