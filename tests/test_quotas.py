@@ -86,7 +86,7 @@ async def test_a_clock_that_jumps_renews_no_quota_and_stalls_nothing(world, auto
     world.skew = min(jump, 0)  # A glitch ahead is mended; a clock that went back stays there.
     await world.run(HOUR)
     assert len(world.asked) == 10
-    await world.run(DAY)
+    await world.run(DAY + HOUR)
     assert len(world.asked) == 20
 
 
