@@ -6,7 +6,8 @@ import msgspec
 import zstandard
 
 # An open pattern, such as "Noun merger *", matches a word whatever its arguments.
-ANY = "*"
+# With ANYONE in place of the star, its Arg1 must not be a thing: "killed the bill" is left out.
+ANY, ANYONE = "*", "ANYONE"
 OPEN_ROLES = {"v": "Verb", "n": "Noun", "a": "Adj"}
 
 
@@ -28,11 +29,17 @@ class Mention(msgspec.Struct, array_like=True, frozen=True, gc=False):
     end: int
     sentence: tuple[int, int]
     arguments: tuple[Argument, ...]
+    impersonal: bool = False  # It has an Arg1, and that is clearly not a person.
 
     def patterns(self) -> list[str]:
-        """Its patterns, such as "Arg1 acquire ORG", each once. The open one comes last."""
+        """Its patterns, such as "Arg1 acquire ORG", each once. The most general comes last."""
         found = {f"{one.role} {self.lemma} {one.type}": None for one in self.arguments}
-        return [*found, f"{OPEN_ROLES[self.pos]} {self.lemma} {ANY}"]
+        word = f"{OPEN_ROLES[self.pos]} {self.lemma} "
+        return [*found, word + ANY] if self.impersonal else [*found, word + ANYONE, word + ANY]
+
+
+def is_open(pattern: str) -> bool:
+    return pattern.partition(" ")[0] in OPEN_ROLES.values()
 
 
 _DECODER = msgspec.msgpack.Decoder(list[Mention])

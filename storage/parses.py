@@ -94,6 +94,11 @@ def totals(db: Connection) -> tuple[int, int]:
     return words, newest
 
 
+def words_after(db: Connection, parse_id: int) -> int:
+    """The words in the parses made after one."""
+    return int(db.execute("SELECT total(words) FROM parses WHERE id > ?", [parse_id]).fetchone()[0])
+
+
 def budget(db: Connection) -> int | None:
     """The budget that the daemon last worked with."""
     words: int | None = db.execute("SELECT words FROM parse_budget").fetchone()[0]

@@ -7,7 +7,7 @@ CREATE TABLE parses (
     mentions BLOB NOT NULL,                 -- see storage/mentions.py
     UNIQUE (text_id, part)
 );
-CREATE INDEX parses_words ON parses (words);
+CREATE INDEX parses_words ON parses (id, words);
 
 -- The budget that the daemon last worked with, for `status`.
 CREATE TABLE parse_budget (words INTEGER);

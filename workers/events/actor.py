@@ -41,15 +41,26 @@ def _batches(passages: Sequence[Passage]) -> list[list[Passage]]:
     return batches
 
 
-def _seen(predicate: Predicate, words: int, newest: int) -> dict[str, Any]:
+def _seen(db: Connection, predicate: Predicate) -> dict[str, Any]:
     """What an event's rows depend on, including when its labelled sample was last changed."""
     sample = None
     with suppress(OSError):  # Training then fails, and names the cause.
         sample = os.stat(predicate.spec.get("sample", "")).st_mtime_ns  # noqa: PTH116
+    words, newest = parses.totals(db)
     return {"asked": [predicate.revision, sample], "words": words, "newest": newest}
 
 
-def needs_training(state: dict[str, Any], seen: dict[str, Any], more: bool) -> bool:
+def _survey(db: Connection, more: bool) -> list[tuple[Predicate, dict[str, Any], bool]]:
+    """Each running event, what it would see now, and whether that calls for training."""
+    found = []
+    for one in _running(db):
+        seen = _seen(db, one)
+        added = parses.words_after(db, (one.state.get("trained") or seen)["newest"])
+        found.append((one, seen, needs_training(one.state, seen, added, more)))
+    return found
+
+
+def needs_training(state: dict[str, Any], seen: dict[str, Any], added: int, more: bool) -> bool:
     """While `more` is to be parsed, train only as the text triples. The last word is never interim.
 
     So the patterns at the end do not depend on where a run was interrupted.
@@ -59,7 +70,8 @@ def needs_training(state: dict[str, Any], seen: dict[str, Any], more: bool) -> b
         return True
     if more:
         return bool(seen["words"] >= 3 * trained["words"])
-    changed = abs(seen["words"] - trained["words"]) > GROWTH * trained["words"]
+    deleted = trained["words"] + added - seen["words"]
+    changed = added + deleted > GROWTH * trained["words"]
     small = seen["words"] < SMALL_WORDS
     return bool(state["interim"] or changed or (small and seen != trained))
 
@@ -149,9 +161,9 @@ class _Events:
 
     async def _learn(self, found: resources.Resources, more: bool) -> None:
         rt = self.rt
-        totals, predicates = await rt.read(parses.totals), await rt.read(_running)
-        seen = {one.id: _seen(one, *totals) for one in predicates}
-        due = {one.name: one for one in predicates if needs_training(one.state, seen[one.id], more)}
+        survey = await rt.read(_survey, more)
+        seen = {one.id: now for one, now, _ in survey}
+        due = {one.name: one for one, _, training in survey if training}
 
         async def publish(result: tuple[Predicate, Outcome]) -> None:
             predicate, outcome = result
@@ -165,20 +177,22 @@ class _Events:
 
         for name, reason in await rt.sift(list(due), train) if due else ():
             await rt.write(failures.record, "events", name, reason)
-        for one in predicates:
-            if one.name not in due and one.state["seen"] != seen[one.id]:
+        for one, now, training in survey:
+            if not training and one.state["seen"] != now:
                 after = one.state["seen"]["newest"]
                 await publish((one, await rt.call(jobs.match, rt.path, found, one, after)))
 
 
 def _report(predicate: Predicate, outcome: Outcome, more: bool) -> None:
-    said = log.bind(focus=predicate.name)
+    name = predicate.name
     if outcome.patterns is not None:
-        said.info("patterns learned", patterns=len(outcome.rules), interim=more)
+        log.info("patterns learned", focus=name, patterns=len(outcome.rules), interim=more)
         for note in () if more else outcome.notes:
-            said.warning("seed note", note=note)
+            log.warning("seed note", focus=name, note=note)
     if outcome.changed or outcome.gone:
-        said.info("events stored", changed=len(outcome.changed), removed=len(outcome.gone))
+        log.info(
+            "events stored", focus=name, changed=len(outcome.changed), removed=len(outcome.gone)
+        )
 
 
 async def run(rt: Runtime) -> None:

@@ -12,6 +12,7 @@ import numpy as np
 from scipy import sparse
 
 from storage.arrays import Array
+from storage.mentions import ANY, ANYONE, OPEN_ROLES
 from workers.events.kinship import Kinship, seed_senses
 from workers.events.patterns import Patterns, split_word, tally
 from workers.events.ranking import PER_ITERATION, relevance
@@ -113,8 +114,11 @@ class Evidence:
         confidence[patterns.find(seeds)] = SEED_CONFIDENCE
 
         linked = np.any([kin[name] > (0.25 if name == "similar" else 0) for name in kin], axis=0)
+        # Seeds that happen only to people do not ask for what happens to things.
+        personal = {argument for role, _, argument in fields if role == "Arg1"} == {"PERSON"}
+        constraints |= {f"{role} {ANYONE if personal else ANY}" for role in OPEN_ROLES.values()}
         shaped = np.array([one in constraints for one in patterns.constraints], bool)
-        allowed = (vouched | (stranger & linked)) & (patterns.is_open | shaped[patterns.constraint])
+        allowed = (vouched | (stranger & linked)) & shaped[patterns.constraint]
         allowed[patterns.find([*seeds, *rejected])] = False
         rows = np.flatnonzero(allowed)
         return Scores(features, confidence, rows[np.argsort(-confidence[rows], kind="stable")])

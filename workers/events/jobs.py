@@ -1,6 +1,7 @@
 """What the event actor has worker processes do: plan, parse, learn and match."""
 
 import json
+import os
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, field
@@ -27,6 +28,7 @@ from workers.events.similarity import part_of_speech
 
 SPARE_PATTERNS = 200  # So many patterns that were not accepted are kept for `review`.
 QUERIES = 30
+NICENESS = 10  # Parsing takes minutes, so it yields the cores to classes and downloads.
 
 
 @dataclass
@@ -62,6 +64,7 @@ def parse(
     path: Path, resources: Resources, passages: Sequence[Passage]
 ) -> list[tuple[Passage, bytes]]:
     """Each passage's parse, ready to store."""
+    os.nice(max(NICENESS - os.nice(0), 0))
     with _reading(path) as db:
         texts = [(documents.text(db, one.text_id) or "", one.part) for one in passages]
     with parser.pipeline(resources.model).memory_zone():  # or its vocabulary grows for ever

@@ -7,13 +7,13 @@ from storage import documents, events, mentions
 from storage.database import Connection
 from storage.events import Trigger
 from storage.focus import Predicate
-from storage.mentions import ANY, Mention
+from storage.mentions import Mention, is_open
 from storage.parses import Parse
 
 
 def vetoes(rejected: Iterable[str]) -> set[str]:
     """Rejecting a pattern rules out its matches. Rejecting an open one only withdraws it."""
-    return {pattern for pattern in rejected if not pattern.endswith(ANY)}
+    return {pattern for pattern in rejected if not is_open(pattern)}
 
 
 def best_pattern(

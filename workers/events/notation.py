@@ -2,7 +2,7 @@
 
 import re
 
-from storage.mentions import ANY, OPEN_ROLES
+from storage.mentions import ANY, ANYONE, OPEN_ROLES
 from workers.extract.inflect import plural, verb_forms
 
 _ROLES = {
@@ -14,7 +14,14 @@ _PREPOSITIONS = frozenset(
     " by despite during for from in inside into near of off on onto outside over per since through"
     " throughout to toward towards under until upon via with within without".split()
 )
-_TYPES = {"person": "PERSON", "org": "ORG", "gpe": "GPE", "organization": "ORG", "loc": "LOC"}
+_TYPES = {
+    "anyone": ANYONE,
+    "person": "PERSON",
+    "org": "ORG",
+    "gpe": "GPE",
+    "organization": "ORG",
+    "loc": "LOC",
+}
 
 
 def as_pattern(text: str) -> str | None:
@@ -29,7 +36,7 @@ def as_pattern(text: str) -> str | None:
         role = _ROLES[role.lower()]
     elif role not in _PREPOSITIONS:
         return None
-    if (argument == ANY) != (role in OPEN_ROLES.values()):
+    if (argument.upper() in (ANY, ANYONE)) != (role in OPEN_ROLES.values()):
         return None
     argument = _TYPES.get(argument.lower(), argument if argument.islower() else argument.upper())
     return f"{role} {lemma.lower() if lemma.isupper() else lemma} {argument}"

@@ -19,6 +19,7 @@ _KINDS = (
     ("personnel", 1, "PERSON"),
     ("family", 1, "PERSON"),
     ("crowd", 1, "PERSON"),
+    ("crew", 1, "PERSON"),
     ("political_unit", 1, "GPE"),
     ("district", 1, "GPE"),
     ("organization", 1, "ORG"),
@@ -26,6 +27,9 @@ _KINDS = (
     ("assembly", 4, "ORG"),
     ("time_period", 1, "DATE"),
     ("time_unit", 1, "DATE"),
+)
+_QUANTITIES = frozenset(
+    "all both many most some several none dozen score hundred thousand million number total".split()
 )
 _RENAMED = {"TIME": "DATE", "CARDINAL": "NUMBER", "QUANTITY": "NUMBER", "PERCENT": "NUMBER"}
 
@@ -60,12 +64,28 @@ def type_of(wordnet: WordNet, head: "Token") -> str:
     if head.lower_ in _PEOPLE:
         return "PERSON"
     lemma, entity = lemma_of(head), head.ent_type_
+    known = wordnet.senses(lemma, "n")
     if entity == "NORP" and head.tag_ in ("NNPS", "NNS"):
         return "PERSON"  # "three Canadians"
     if head.pos_ == "NOUN" and (common := kind(wordnet, lemma)):
         return common
     if entity and not (head.pos_ == "NOUN" and entity in ("CARDINAL", "ORDINAL")):
         return _RENAMED.get(entity, entity)
-    if head.pos_ == "PROPN":
+    if head.pos_ == "PROPN" or (head.is_title and head.pos_ == "NOUN" and not known):
         return kind(wordnet, lemma) or "NAME"
-    return "NUMBER" if head.like_num else lemma
+    return "NUMBER" if is_quantity(head) else lemma
+
+
+def is_quantity(head: "Token") -> bool:
+    return bool(head.like_num) or lemma_of(head) in _QUANTITIES
+
+
+def is_thing(wordnet: WordNet, head: "Token") -> bool:
+    """Whether a phrase is clearly not a person. The model's types for names are too often wrong."""
+    if head.pos_ == "PROPN":
+        return head.ent_type_ != "PERSON" and kind(wordnet, lemma_of(head)) == "ORG"
+    senses = wordnet.senses(lemma_of(head), "n") if head.pos_ == "NOUN" else []
+    if not senses or is_quantity(head):
+        return head.lower_ in ("it", "its")
+    people = any(wordnet.synset(sense).file == PERSON for sense in senses[:2])
+    return not people and type_of(wordnet, head) != "PERSON"

@@ -8,7 +8,7 @@ import numpy as np
 from scipy import sparse
 
 from storage.arrays import Array
-from storage.mentions import OPEN_ROLES, Mention
+from storage.mentions import Mention, is_open
 
 PARTS_OF_SPEECH = "vna"
 
@@ -59,7 +59,7 @@ class Patterns:
         self.words, self.word = numbered(
             f"{field[1]}/{PARTS_OF_SPEECH[pos]}" for field, pos in zip(fields, usual, strict=True)
         )
-        self.is_open = np.array([field[0] in OPEN_ROLES.values() for field in fields], bool)
+        self.is_open = np.array([is_open(text) for text in self.texts], bool)
 
     def find(self, texts: Iterable[str]) -> list[int]:
         """The numbers of those patterns that occur."""

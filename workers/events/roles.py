@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from storage.mentions import Argument, Mention
-from workers.events.nouns import is_eventive, lemma_of, type_of
+from workers.events.nouns import is_eventive, is_quantity, is_thing, lemma_of, type_of
 from workers.events.wordnet import CHANGE, WordNet
 
 if TYPE_CHECKING:
@@ -19,9 +19,6 @@ Link = tuple[str, "Token"]
 _RELATIVE = ("who", "whom", "which", "that")
 _NOMINAL = ("NOUN", "PROPN", "PRON", "NUM")
 _IN_PHRASE = frozenset("det amod compound nummod poss nmod quantmod advmod case predet".split())
-_QUANTITIES = frozenset(
-    "all both many most some several none dozen score hundred thousand million number total".split()
-)
 
 
 def mentions(doc: "Doc", offset: int, wordnet: WordNet) -> list[Mention]:
@@ -31,14 +28,21 @@ def mentions(doc: "Doc", offset: int, wordnet: WordNet) -> list[Mention]:
     for token in doc:
         if predicate := _predicate(token, wordnet):
             lemma, pos, links = predicate
-            arguments = {
-                Argument(role, type_of(wordnet, _counted(head)), *_phrase(head, token, offset)): 0
+            heads = {
+                (role, *_phrase(head, token)): _counted(head)
                 for role, first in links
                 for head in _conjuncts(first)
-                if head != token and not head.is_space
+                if head != token and any(map(str.isalnum, head.text))
             }
-            start = offset + token.idx
-            found.append(Mention(lemma, pos, start, start + len(token), sentence, tuple(arguments)))
+            arguments = tuple(
+                Argument(role, type_of(wordnet, head), offset + start, offset + end)
+                for (role, start, end), head in heads.items()
+            )
+            things = [is_thing(wordnet, head) for key, head in heads.items() if key[0] == "Arg1"]
+            span = (offset + token.idx, offset + token.idx + len(token))
+            found.append(
+                Mention(lemma, pos, *span, sentence, arguments, min(things, default=False))
+            )
     return found
 
 
@@ -48,7 +52,7 @@ def _predicate(token: "Token", wordnet: WordNet) -> tuple[str, str, list[Link]] 
         return None
     lemma = lemma_of(token)
     if pos == "VERB":
-        for particle in _children(token, "prt"):
+        for particle in _children(token, "prt", "advmod"):
             if wordnet.senses(phrasal := f"{lemma}_{particle.lower_}", "v"):
                 lemma = phrasal
         return lemma, "v", list(_verb_links(token, lemma, wordnet))
@@ -81,12 +85,12 @@ def _prepositions(token: "Token") -> Iterator[Link]:
 
 def _counted(head: "Token") -> "Token":
     """What a quantity counts: the soldiers in "two of the soldiers"."""
-    if head.like_num or lemma_of(head) in _QUANTITIES:
+    if is_quantity(head):
         return next((noun for word, noun in _prepositions(head) if word == "of"), head)
     return head
 
 
-def _phrase(head: "Token", predicate: "Token", offset: int) -> tuple[int, int]:
+def _phrase(head: "Token", predicate: "Token") -> tuple[int, int]:
     """The offsets of a head with its modifiers and "of" phrases, but not its clauses."""
     parts = [head]
     for part in parts:
@@ -98,9 +102,21 @@ def _phrase(head: "Token", predicate: "Token", offset: int) -> tuple[int, int]:
             or (child.dep_ == "pobj" and part != head)
             or (child.dep_ == "appos" and child.ent_type_ == "PERSON" != part.ent_type_)
         ]
-    side = [part for part in parts if (part.i < predicate.i) == (head.i < predicate.i)]
-    first, last = min(side, key=lambda t: t.i), max(side, key=lambda t: t.i)
-    return offset + first.idx, offset + last.idx + len(last)
+    doc = head.doc
+    low, high = (0, predicate.i - 1) if head.i < predicate.i else (predicate.i + 1, len(doc) - 1)
+    side = [part.i for part in parts if low <= part.i <= high]
+    first, last = min(side), max(side)
+    # Neither a name nor a hyphenated word is cut in two.
+    while first > low and _continues(doc[first]):
+        first -= 1
+    while last < high and _continues(doc[last + 1]):
+        last += 1
+    return doc[first].idx, doc[last].idx + len(doc[last])
+
+
+def _continues(token: "Token") -> bool:
+    before = token.nbor(-1)
+    return token.ent_iob_ == "I" or (not before.whitespace_ and "-" in (before.text, token.text))
 
 
 def _resolved(token: "Token", verb: "Token") -> "Token":
@@ -154,7 +170,14 @@ def _verb_links(verb: "Token", lemma: str, wordnet: WordNet) -> Iterator[Link]:
             yield from (("Arg1", head) for head in _children(child, "nsubj"))
             yield "Arg2", child
     yield from (("Tmp", head) for head in _children(verb, "npadvmod") if head.ent_type_ == "DATE")
-    for word, head in _prepositions(verb):
+    phrases = list(_prepositions(verb))
+    if passive and not _children(verb, "agent"):
+        # In "was made head of sales by the board", the parser often hangs the agent on a noun.
+        nouns = [*_children(verb, "oprd", "dobj"), *(head for _, head in phrases)]
+        for noun in nouns:
+            nouns += [head for word, head in _prepositions(noun) if word == "of"]
+            phrases += [link for link in _prepositions(noun) if link[0] == "by" and noun.i > verb.i]
+    for word, head in phrases:
         agent = word == "by" and passive and head.ent_type_ not in ("DATE", "TIME")
         yield "Arg0" if agent else "Arg2" if word == "as" else word, _resolved(head, verb)
 
