@@ -5,7 +5,7 @@ from typing import Any
 
 from daemon import lock
 from daemon.terminal import inert
-from storage import documents, failures, focus, sources, status, web
+from storage import documents, events, failures, focus, sources, status, web
 from storage.database import Connection, snapshot
 
 State = dict[str, Any]
@@ -17,7 +17,7 @@ _UNITS = {
     "page-downloader": "pages",
     "rule-applier": "index searches",
     "assessor": "classes and relations",
-    "parser": "words",
+    "parser": "documents",
 }
 
 
@@ -30,12 +30,8 @@ def gather(db: Connection, path: Path) -> State:
         if remote:
             queues["query-issuer"] = sum(source["queries_queued"] for source in remote)
             queues["page-downloader"] = sum(source["pages_queued"] for source in remote)
-        parsing = None
-        if focus.running(db, "event"):
-            from storage import events
-
-            parsing = events.progress(db)
-            queues["parser"] = parsing["unparsed_words"]
+        if parser := events.parsing(db):
+            queues["parser"] = parser["unparsed_documents"]
         local = [
             {"source": source.name, "kind": source.kind, "documents": given.get(source.name, 0)}
             for source in sources.active(db)
@@ -49,7 +45,7 @@ def gather(db: Connection, path: Path) -> State:
             "focus": [_focus(db, p) for p in focus.everything(db) if p.active],
             "queues": queues,
             "sources": local + remote,
-            "parsing": parsing,
+            "parser": parser,
             "set_aside": failures.listed(db),
         }
 
@@ -93,8 +89,8 @@ def describe(state: State) -> list[tuple[str, str]]:
         ["Worker", "Waiting", ""],
         [[name, waiting, _UNITS[name]] for name, waiting in state["queues"].items()],
     )
-    if (parsing := state["parsing"]) and parsing["budget_words"]:
-        spent, budget = parsing["spent_words"], parsing["budget_words"]
+    if parser := state["parser"]:
+        spent, budget = parser["spent_words"], parser["budget_words"]
         lines.append((f"The parser has spent {spent:,} of its budget of {budget:,} words.", ""))
     lines += _table(
         ["Source", "Documents", "Quota today", "State"],

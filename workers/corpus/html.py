@@ -26,7 +26,7 @@ _LABEL = 25  # A line's first characters earn nothing, since labels and buttons 
 _ARTICLE = 200  # A page where no element scores this much is short, and is kept whole.
 _TAG = re.compile(rb"<(/?)([a-zA-Z][^\s/<>]*+)")
 _CROWDED_TAG = re.compile(
-    rb"""<[a-zA-Z]\w*+(?:\s++[^\s>=]++(?:=(?:"[^"]*+"|'[^']*+'|[^\s>]*+))?){%d}""" % MAX_ATTRIBUTES
+    rb"""<[a-zA-Z]\w*+(?>\s++[^\s>=]++(?:=(?:"[^"]*+"|'[^']*+'|[^\s>]*+))?){%d}""" % MAX_ATTRIBUTES
 )
 _NEVER_NESTED = frozenset(
     b"area base br col dd dt embed hr img input li link meta option p param path source td th tr"
