@@ -20,6 +20,7 @@ from workers.search.settings import Site
 
 HORIZON_SECONDS = 3600  # How far ahead the frontier is looked at.
 _BATCH_PAGES, _BATCH_BYTES = 16, 4 << 20
+_BURST_SECONDS = 0.004
 _READ_SECONDS = 60
 _ROUTINE = ("stored", "sitemap", "unchanged", "duplicate", "redirected")
 log = structlog.get_logger()
@@ -45,6 +46,7 @@ class Downloader:
         self._hosts = Hosts()
         self._scope = Scope({}, frozenset())
         self._private = self._full = False
+        self._gathering = trio.Lock()
         self._send, self._receive = trio.open_memory_channel[Result](2 * _BATCH_PAGES)
 
     async def run(self, announced: trio.MemoryReceiveChannel[str]) -> None:
@@ -101,15 +103,19 @@ class Downloader:
         async with fetcher:
             await Visit(rt, self._clock, fetcher, host, lambda: self._scope, self._send).run()
 
+    async def _gather(self) -> list[Result]:
+        """The pages that arrive in one burst. A batch shares one call and one transaction."""
+        async with self._gathering:
+            batch, size = [await self._receive.receive()], 0
+            with trio.move_on_after(_BURST_SECONDS) as burst:
+                while len(batch) < _BATCH_PAGES and size < _BATCH_BYTES:
+                    batch.append(last := await self._receive.receive())
+                    size += len(last.job.body) if last.job else 0
+                    burst.relative_deadline = _BURST_SECONDS
+        return batch
+
     async def _read_and_store(self) -> None:
-        async for first in self._receive:
-            batch, size = [first], len(first.job.body) if first.job else 0
-            while len(batch) < _BATCH_PAGES and size < _BATCH_BYTES:
-                try:
-                    batch.append(self._receive.receive_nowait())
-                except trio.WouldBlock:
-                    break
-                size += len(batch[-1].job.body) if batch[-1].job else 0
+        while batch := await self._gather():
             failure = None
             try:
                 await self._read([result for result in batch if result.job])

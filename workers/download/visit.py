@@ -23,7 +23,7 @@ from workers.runtime import Runtime, describe, is_environmental
 
 TURN_SECONDS = 10  # Then the host goes to the back of the line.
 PATIENCE_SECONDS = 1.5  # A host that needs a longer wait gives up its turn.
-MAX_UNSTORED = 32
+MAX_UNSTORED = 48
 MAX_BACKOFF_SECONDS = 3600
 DEAD_AFTER = 80  # failed visits in a row, or about three days
 _STREAK = 10  # When so many pages fail in a row, the host is to blame.
