@@ -105,9 +105,12 @@ def compare(db, predicate, key, count, sample):
 
     chosen = plan.shortlist(local, plan.offered(target.discriminators, True), positive, negative)
     slots = [*range(len(chosen)), ALONE]
+    # The daemon's negative seeds are candidates that the stored documents reject. With no
+    # documents to ask, half of them are unchecked candidates, right or wrong.
+    near_misses = negative[: len(negative) // 2] + names[: len(negative) // 2]
     sides = [
         [Case("", (), bought=dict(zip(slots, row, strict=True))) for row in rows]
-        for rows in (rows_of(count, side, chosen) for side in (positive, negative))
+        for rows in (rows_of(count, side, chosen) for side in (positive, near_misses))
     ]
     trained = buyer.train(len(chosen), *sides)
     table = {str(i): row for i, row in enumerate(rows_of(count, names, chosen))}

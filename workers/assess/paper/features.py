@@ -12,7 +12,9 @@ from scipy.special import logsumexp, ndtr
 from storage.arrays import Array
 
 SMOOTHING = 1.0  # imaginary seeds of each kind in every band
-MAX_DENSITY_RATIO = 30.0  # in log-odds; beyond it a float probability is exactly 1 anyway
+# Far from the seeds, the paper found density ratios "extreme and unpredictable". Twenty seeds
+# cannot vouch for more than this.
+MAX_DENSITY_RATIO = math.log(100)
 
 
 class Bands(msgspec.Struct, frozen=True):

@@ -45,9 +45,7 @@ def assess(db: Connection, job: Job) -> Outcome:
     if not training.chosen:
         note = "too few seeds or other classes to train discriminators; scored by the rules alone"
         return Outcome([_untrained(c) for c in candidates], state={"note": note})
-    chosen = training.chosen
-    if getattr(job.settings, "back_off", False):
-        chosen = model.with_back_off(count, chosen, training.positive, training.negative)
+    chosen = model.with_back_off(count, training.chosen, training.positive, training.negative)
     seen = model.observe(count, chosen, target.candidates)
     state = {
         "seeds": [name.strip("“”") for (name,) in training.positive],

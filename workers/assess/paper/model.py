@@ -121,6 +121,8 @@ def observe(count: Count, chosen: Sequence[Trained], names: Sequence[Names]) -> 
             row = rows[t.discriminator]
             new = np.flatnonzero(waiting & (together[row] < 0))
             together[row, new] = count([t.discriminator.query(names[i]) for i in new.tolist()])
+            if not t.discriminator.parts:  # The sentence that it was extracted from always matches.
+                together[row, new] = np.maximum(together[row, new] - 1, 0)
             last = t is (first.looser or (first,))[-1]
             answered = waiting & (last | (together[row] > 0) | (alone * t.threshold >= 1))
             used[row] |= answered

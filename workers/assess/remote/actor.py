@@ -87,7 +87,9 @@ class _Account:
         model = buying.train(len(plan.discriminators), plan.positive, plan.negative)
         self.buyer = None
         if model:
-            self.buyer = await trio.to_thread.run_sync(Buyer, plan.discriminators, model, plan.cases)
+            self.buyer = await trio.to_thread.run_sync(
+                Buyer, plan.discriminators, model, plan.cases
+            )
         cases = {key: Case(key, ()) for key in plan.weighed}  # Those not weighed again lose theirs.
         cases |= {case.key: case for case in plan.cases if case.bought}
         await self._announce(plan, self.buyer, list(cases.values()))

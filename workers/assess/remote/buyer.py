@@ -15,8 +15,8 @@ from workers.assess.remote.model import Model
 
 ALONE = -1  # Stands for Hits(I) where a discriminator's number is expected.
 SETTLED = 3.0  # Beyond these log-odds (0.05 or 0.95), no more is bought for a fact.
-MIN_BITS = 0.03  # A count that is expected to tell less is not worth a request.
-TEMPER = 1.0
+MIN_BITS = 0.1  # A count that is expected to tell less is not worth a request.
+TEMPER = 0.7  # This and MIN_BITS were chosen with benchmarks/counts.py.
 LIMIT = 4.0  # Counts never add more log-odds than this, either way.
 
 
