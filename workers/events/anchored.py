@@ -24,17 +24,17 @@ SHRINK = 5  # Imagined average documents, which keep the statistics of rare word
 USUAL = 0.4  # A seed speaks for other uses of its word if so many of them have its sense.
 # Each feature's weight in log-odds, and its wording in `explain`.
 WEIGHTS = {
-    "bias": (-5.8, "any word"),
-    "seed word": (5.9, "it is a seed's word"),
-    "usual": (0.6, "that word usually has the seed's sense"),
-    "seed lemma": (1.8, "it is a seed's word in another part of speech"),
+    "bias": (-5.83, "any word"),
+    "seed word": (5.95, "it is a seed's word"),
+    "usual": (0.53, "that word usually has the seed's sense"),
+    "seed lemma": (1.96, "it is a seed's word in another part of speech"),
     "documents": (0.35, "it occurs in the documents that hold the seeds' words"),
-    "arguments": (4.6, "it takes the arguments that the seeds' words take"),
-    "name": (-0.5, "it is part of a name"),
-    "synonym": (2.6, "WordNet has it as a seed's synonym, derived form or effect"),
-    "narrower": (1.4, "WordNet has it as a kind of a seed"),
-    "similar": (1.2, "it is near a seed by information content"),
-    "defined": (1.1, "its definition names a seed"),
+    "arguments": (4.64, "it takes the arguments that the seeds' words take"),
+    "name": (-1.04, "it is part of a name"),
+    "synonym": (2.18, "WordNet has it as a seed's synonym, derived form or effect"),
+    "narrower": (1.36, "WordNet has it as a kind of a seed"),
+    "similar": (1.33, "it is near a seed by information content"),
+    "defined": (1.09, "its definition names a seed"),
 }
 
 
