@@ -22,7 +22,7 @@ MAX_EXACT = 6  # words between the names of a wording without a gap
 CEILING = 0.97  # Even the best wording is sometimes misread.
 UNTRIED = 0.95  # the precision of a generic rule that has had no trial
 KEEP = 0.5  # the precision from which a learned wording is a rule
-_KEEP_VAGUE = 0.7
+_KEEP_VAGUE, _SURE = 0.7, 0.9
 # How many recaptures it takes to outweigh the belief that a wording says nothing, or that a generic
 # rule is right.
 _LEARNED_WEIGHT, _GENERIC_WEIGHT = 1.5, 5.0
@@ -109,7 +109,7 @@ def _rates(groups: Iterable[Iterable[tuple[int, bool]]]) -> list[float]:
     return [0, *(seen[n, True] / (seen[n, True] + seen[n, False] + 0.5) for n in range(1, 64))]
 
 
-def precisions(examples: Sequence[Example], given: Mapping[Pair, bool]) -> dict[str, float]:
+def _measure(examples: Sequence[Example], given: Mapping[Pair, bool]) -> dict[str, float]:
     """The precision of each generic rule, and of each wording about which enough is known.
 
     `given` holds the pairs that the user has said are right or wrong.
@@ -150,6 +150,16 @@ def precisions(examples: Sequence[Example], given: Mapping[Pair, bool]) -> dict[
             tried = min(sum(pair[role] in known[role] for pair in pairs) for role in (0, 1))
             found[text] = max(found.get(text, 0), right / (tried + 0.5))
     return {text: round(min(precision, CEILING), 3) for text, precision in found.items()}
+
+
+def precisions(examples: Sequence[Example], given: Mapping[Pair, bool]) -> dict[str, float]:
+    """Measure wordings twice: the second time, the surest of them recapture pairs too."""
+    first = _measure(examples, given)
+    sure = {text: precision for text, precision in first.items() if precision >= _SURE}
+    promoted = [e._replace(rule=e.rule or best_rule(e.wordings, sure)) for e in examples]
+    # A rule must not vouch for itself, so those that recapture keep their first measure.
+    kept = {e.rule: first[e.rule] for e in promoted if e.rule}
+    return first | _measure(promoted, given) | kept
 
 
 def best_rule(texts: Sequence[str], precision: Mapping[str, float]) -> str | None:
