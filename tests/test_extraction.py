@@ -88,6 +88,9 @@ film | His films include the historical epic "Heat" and "Ali". | Heat; Ali
 actor | He hired actors such as Ann Lee and newcomer Bo Ek. | Ann Lee; Bo Ek
 disease | They study diseases like Guillain–Barré syndrome. | Guillain–Barré syndrome
 state | Many states, including Iowa, Ohio and Utah, and the Canadian province of Quebec. | Iowa; Ohio; Utah
+city | Bombs hit the northern city of Kirkuk Friday. | Kirkuk
+holiday | Shops shut on holidays such as Good Friday. | Good Friday
+language | He used languages such as Java and C. ALGOL came first. | Java; C
 head of state | He met heads of state such as Charles de Gaulle. | Charles de Gaulle
 """
 NOT_FOUND = """
@@ -110,6 +113,7 @@ city | After the Thirty Years War, the city was rebuilt. |
 city | It is the largest city of Peru. |
 film | It was the last film Welles made. |
 disease | He died of the disease, June 10, 1914. |
+disease | It cures bacterial and other diseases. |
 film | The sequel is a film about dogs. |
 country | Ann Lee is a country music singer. |
 country | Ann Lee is the country's best singer. |

@@ -152,6 +152,7 @@ IRREGULAR_VERBS = {
         mean:meant meet:met pay:paid put:put read:read ride:rode:ridden rise:rose:risen run:ran:run
         say:said see:saw:seen seek:sought sell:sold send:sent set:set shoot:shot show:showed:shown
         shrink:shrank:shrunk sing:sang:sung sit:sat speak:spoke:spoken spend:spent spread:spread
+        sink:sank:sunk slay:slew:slain steal:stole:stolen overthrow:overthrew:overthrown
         stand:stood strike:struck take:took:taken teach:taught tell:told think:thought
         throw:threw:thrown undergo:underwent:undergone understand:understood wear:wore:worn win:won
         withdraw:withdrew:withdrawn write:wrote:written""".split()

@@ -104,9 +104,9 @@ NAME_CONNECTORS = _words(
     im la las le les los na ob sur ten ter upon van von y zu &"""
 ) - {"an"}
 LEGAL_SUFFIXES = _words("co corp corporation gmbh inc incorporated limited llc llp ltd plc")
-CALENDAR_WORDS = _words(
-    """January February March April May June July August September October November December
-    Monday Tuesday Wednesday Thursday Friday Saturday Sunday"""
+WEEKDAYS = _words("Monday Tuesday Wednesday Thursday Friday Saturday Sunday")
+CALENDAR_WORDS = WEEKDAYS | _words(
+    "January February March April May June July August September October November December"
 )
 # Nouns that point at something without naming it: "the result is a film".
 EMPTY_NOUNS = _words(

@@ -18,6 +18,7 @@ from workers.extract.lexicon import (
     NAME_CONNECTORS,
     NOUN_VERBS,
     PREPOSITIONS,
+    WEEKDAYS,
 )
 from workers.extract.words import (
     CAPITAL,
@@ -26,6 +27,7 @@ from workers.extract.words import (
     NUMBER,
     OPENER,
     VERB,
+    is_adjective,
     is_agent,
     is_plural_noun,
     is_sentence_adverb,
@@ -77,6 +79,17 @@ def before_aside(tokens: list[str], end: int) -> int:
     return end
 
 
+def _follows_name(tokens: list[str], start: int, i: int) -> bool:
+    """Whether a capital after a name belongs to a date or to the next sentence instead."""
+    token = tokens[i]
+    if token in CALENDAR_WORDS:  # "in the city of Mosul Friday", but "such as Good Friday"
+        dated = shape(tokens[i + 1]) == NUMBER
+        return dated or (token in WEEKDAYS and tokens[start - 1] in ("of", "in", "near"))
+    return tokens[i - 1][-1] == "." and (
+        shape(token) == OPENER or (token.isupper() and token.isalpha() and len(token) > 3)
+    )
+
+
 def _name_end(tokens: list[str], start: int) -> int:
     first = tokens[start]
     # An everyday word with a capital can only be the start of a title, which may hold prepositions.
@@ -85,7 +98,9 @@ def _name_end(tokens: list[str], start: int) -> int:
     while i < start + MAX_NAME:
         token = tokens[i]
         form = shape(token)
-        if form == CAPITAL or (form == OPENER and tokens[i - 1][-1:] != "."):
+        if form in (CAPITAL, OPENER):
+            if _follows_name(tokens, start, i):
+                break
             i += 1
         elif form == NUMBER:
             if len(token) > 3 or not token[-1].isdigit() or shape(tokens[i + 1]) == NOUN:
@@ -240,7 +255,7 @@ def is_whole(tokens: list[str], phrase: Phrase) -> bool:
     if phrase.kind == "title":
         return True
     if following == "'s" or shape(following) in (CAPITAL, OPENER) or following == OPEN_QUOTE:
-        return following != "'s" and tokens[phrase.end - 1][-1] == "."
+        return following != "'s" and _follows_name(tokens, phrase.start, phrase.end)
     if phrase.kind == "name":
         return True
     last = tokens[phrase.end - 1]
@@ -248,5 +263,6 @@ def is_whole(tokens: list[str], phrase: Phrase) -> bool:
         following not in ("of", "such", "like", "including")
         and shape(following) != NUMBER
         and singular(last) not in EMPTY_NOUNS
+        and not is_adjective(last)
         and (tokens[phrase.start - 1] not in ("a", "an") or tokens[phrase.after] in ENDS)
     )

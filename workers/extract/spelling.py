@@ -11,7 +11,12 @@ def spellings(tokens: list[str], phrase: Phrase) -> list[str]:
     text = join(tokens[phrase.start : phrase.end])
     if phrase.kind != "title":
         text = text.replace(" – ", "–")
-    if len(last := tokens[phrase.end - 1]) == 2 and last[1] == "." and not tokens[phrase.end]:
+    if (
+        len(last := tokens[phrase.end - 1]) == 2
+        and last[1] == "."
+        and not tokens[phrase.end][:1].islower()
+        and tokens[phrase.end] != ","
+    ):
         text = text[:-1]  # The sentence's full stop, taken for an initial's: "Java and C."
     if "/" not in text or phrase.kind == "title":
         return [text]

@@ -17,6 +17,7 @@ _NOUN_IN_LY = re.compile(
 _PAST = re.compile(r"\w[^e]ed$(?<!hundred)(?<!\bbed)(?<!\bred)(?<!shed)|[a-z]{3}shed$")
 _COMPOUND_ADJECTIVE = re.compile(r"-(?:[a-z]{2,}(?:ed|ing)|born|made|like|style|era|language)$")
 _CONTRACTION = re.compile(r"(?:i|you|he|she|it|we|they|who)'(?:m|d|re|ve|ll)")
+_ADJECTIVE = re.compile(r"\w{3}(?:ial|ular|ous|ional|icable)$(?<!material)|-(?:like|based)$")
 _NUMBER = re.compile(r"[\d.,:/-]+(?:st|nd|rd|th|s)?")
 _AGENT = re.compile(r"(?:[eo]r|ist|ess|ian|ant)$(?<!center)(?<!quarter)(?<!sector)(?<!harbor)")
 
@@ -47,6 +48,11 @@ def is_plural_noun(token: str) -> bool:
 def is_sentence_adverb(token: str) -> bool:
     """ "Historically", but not "Italy"."""
     return len(token) > 6 and bool(_ADVERB.search(token))
+
+
+def is_adjective(token: str) -> bool:
+    """Whether a word surely only describes: "bacterial", "Java-like". Most adjectives are missed."""
+    return bool(_ADJECTIVE.search(token))
 
 
 def is_agent(token: str) -> bool:
