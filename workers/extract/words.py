@@ -51,7 +51,7 @@ def is_sentence_adverb(token: str) -> bool:
 
 
 def is_adjective(token: str) -> bool:
-    """Whether a word surely only describes: "bacterial", "Java-like". Most adjectives are missed."""
+    """Whether a word surely only describes: "bacterial", "Java-like". It misses most."""
     return bool(_ADJECTIVE.search(token))
 
 
