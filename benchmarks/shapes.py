@@ -17,14 +17,16 @@ from pathlib import Path
 from benchmarks import timing
 from daemon.terminal import print_table
 
-CLASSES = """City River Island Mountain Lake Company University Language Disease Drug Film Novel Album
-Song Band Actor Singer Poet Painter Composer Philosopher Scientist Physicist Mathematician King Queen
-Emperor President Saint God Planet Star Element Mineral Metal Gas Acid Protein Enzyme Hormone Virus
-Bird Fish Insect Mammal Plant Tree Fruit Vegetable Spice Dish Cheese Wine Sport Game Team Player
-Instrument Dance Religion Festival Newspaper Magazine Airline Airport Ship Aircraft Weapon Vehicle
-Tool Material Colour Currency Tribe Dynasty Battle Treaty Party Museum School Church Castle Bridge
-Park Desert Province County Village Port Region Country Algorithm Protocol Format Genre Opera
-Character Symptom Organ Theory""".split()
+CLASSES = """
+City River Island Mountain Lake Company University Language Disease Drug Film Novel Album Song
+Band Actor Singer Poet Painter Composer Philosopher Scientist Physicist Mathematician King Queen
+Emperor President Saint God Planet Star Element Mineral Metal Gas Acid Protein Enzyme Hormone
+Virus Bird Fish Insect Mammal Plant Tree Fruit Vegetable Spice Dish Cheese Wine Sport Game Team
+Player Instrument Dance Religion Festival Newspaper Magazine Airline Airport Ship Aircraft
+Weapon Vehicle Tool Material Colour Currency Tribe Dynasty Battle Treaty Party Museum School
+Church Castle Bridge Park Desert Province County Village Port Region Country Algorithm Protocol
+Format Genre Opera Character Symptom Organ Theory
+""".split()
 
 
 def lines(wikipedia):

@@ -1,11 +1,10 @@
-"""Training discriminators on seeds, choosing the best, and naive Bayes (equation 2)."""
+"""Training discriminators on seeds, choosing the best, and weighing their counts."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import msgspec
 import numpy as np
-from scipy.special import expit, logit
 
 from storage.arrays import Array
 from workers.assess.paper import features
@@ -128,8 +127,3 @@ def observe(count: Count, chosen: Sequence[Trained], names: Sequence[Names]) -> 
             used[row] |= answered
             waiting &= ~answered
     return Observations(list(distinct.values()), np.maximum(together, 0), alone, used)
-
-
-def posterior(prior: Array | float, log_ratios: Array) -> Array:
-    """Equation 2, in log-odds: the prior's, plus one ratio for each row of features."""
-    return np.asarray(expit(logit(prior) + log_ratios.sum(0)))

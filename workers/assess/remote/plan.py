@@ -127,7 +127,7 @@ def _distinct(count: Count, facts: Sequence[Assessed], ignores_case: bool) -> li
     own, bare, lower = count(queries).reshape(-1, 3).T
     clear = np.where(own >= bare / 4, bare >= lower * ignores_case, False)
     arity = len(facts[0].names) if facts else 1
-    return [facts[i] for i in np.flatnonzero(clear.reshape(-1, arity).all(1))]
+    return [facts[i] for i in np.flatnonzero(clear.reshape(-1, arity).all(1)).tolist()]
 
 
 def _phrases(db: Connection, predicate: Predicate) -> list[Discriminator]:
