@@ -10,7 +10,6 @@ from storage import documents, parses
 from storage.claims import BELIEVED
 from storage.database import Connection
 from storage.focus import Predicate
-from storage.status import RECENT_MINUTES
 
 Row = dict[str, Any]
 
@@ -122,19 +121,6 @@ def ranked(
         for row in rows
         for arguments in [json.loads(row["arguments"])]
     ]
-
-
-def progress(db: Connection, predicate: Predicate) -> Row:
-    """For `status`: an event's rows, how many are believed and how fast, patterns and notes."""
-    row = db.execute(
-        """SELECT count(*) AS candidates, count(believed_at) AS believed,
-            count(*) FILTER (WHERE believed_at >= strftime('%Y-%m-%dT%H:%M:%SZ', 'now', ?2))
-                / ?3 AS new_per_minute,
-            (SELECT count(iteration) FROM event_patterns WHERE predicate_id = ?1) AS patterns
-        FROM triggers WHERE predicate_id = ?1""",
-        [predicate.id, f"-{RECENT_MINUTES} minutes", float(RECENT_MINUTES)],
-    ).fetchone()
-    return {**row, "notes": predicate.state.get("notes", [])}
 
 
 def parsing(db: Connection) -> Row | None:

@@ -116,7 +116,8 @@ def _phrase(head: "Token", predicate: "Token") -> tuple[int, int]:
 
 def _continues(token: "Token") -> bool:
     before = token.nbor(-1)
-    return token.ent_iob_ == "I" or (not before.whitespace_ and "-" in (before.text, token.text))
+    in_name = token.ent_iob_ == "I" and not (token.is_lower or before.is_lower)
+    return in_name or (not before.whitespace_ and "-" in (before.text, token.text))
 
 
 def _resolved(token: "Token", verb: "Token") -> "Token":
@@ -164,7 +165,8 @@ def _verb_links(verb: "Token", lemma: str, wordnet: WordNet) -> Iterator[Link]:
     changes = any(wordnet.synset(s).file == CHANGE for s in wordnet.senses(lemma, "v")[:1])
     undergoes = passive or (changes and not objects)
     yield from (("Arg1" if undergoes else "Arg0", head) for head in _subjects(verb))
-    yield from (("Arg2" if passive else "Arg1", head) for head in objects)
+    for number, head in enumerate(objects):  # "elected her the leader"
+        yield "Arg2" if passive or number else "Arg1", head
     for child in _children(verb, "oprd", "attr", "dative", "xcomp", "ccomp"):
         if child.pos_ in _NOMINAL:  # "made him king"
             yield from (("Arg1", head) for head in _children(child, "nsubj"))
