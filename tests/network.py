@@ -59,8 +59,10 @@ class Handler(BaseHTTPRequestHandler):
 
 
 @contextmanager
-def serving(routes):
+def serving(routes, tls=None):
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+        if tls:
+            server.socket = tls.wrap_socket(server.socket, server_side=True)
         server.routes, server.asked, server.closing = routes, [], threading.Event()
         server.url = f"http://127.0.0.1:{server.server_port}"
         server.handle_error = lambda *_: None

@@ -1,11 +1,15 @@
 """The real command against loopback servers that misbehave."""
 
 import gzip
+import shutil
+import ssl
 import threading
 import zlib
 
+import httpx
 import psutil
 import pytest
+import trio
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -200,3 +204,26 @@ def test_blanking_repeats_keeps_every_offset(words):
     blanked = repeats.without(document, prints, prints).text
     assert all(b in (a, " ") for a, b in zip(document.text, blanked, strict=True))
     assert blanked.count("\n") == document.text.count("\n")
+
+
+@pytest.mark.skipif(not shutil.which("openssl"), reason="needs openssl to make a certificate")
+async def test_the_checked_address_is_dialled_and_tls_still_checks_the_name(tmp_path, monkeypatch):
+    key, certificate = tmp_path / "key.pem", tmp_path / "certificate.pem"
+    making = "openssl req -x509 -newkey rsa:2048 -nodes -subj /CN=localhost -addext"
+    names = ["subjectAltName=DNS:localhost", "-keyout", key, "-out", certificate]
+    await trio.run_process([*making.split(), *names], capture_stderr=True)
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    context.load_cert_chain(certificate, key)
+    monkeypatch.setattr("workers.download.addresses.is_public", "127.0.0.1".__eq__)
+
+    async def get(host, **options):
+        request = httpx.Request("GET", f"https://{host}:{server.server_port}/")
+        async with http.Transport(trusted=False, **options) as transport:
+            return (await http.exchange(transport, request, 30, 100)).body
+
+    with serving({"/": "hello"}, context) as server:
+        assert await get("localhost", ca_file=str(certificate)) == b"hello"
+        with pytest.raises(http.UnreachableError, match="certificate"):
+            await get("127.0.0.1", ca_file=str(certificate))
+        with pytest.raises(http.UnreachableError, match="certificate"):
+            await get("localhost")

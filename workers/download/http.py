@@ -147,6 +147,15 @@ async def _read(response: httpx.Response, limit: int, cut: bool) -> bytes:
     return body[:limit]
 
 
+def _root(error: BaseException) -> str:
+    """What the socket or TLS said, which httpcore and trio wrap in errors without a message."""
+    inner = error.__cause__ or error.__context__
+    if isinstance(error, BaseExceptionGroup):
+        inner = error.exceptions[0]
+    said = "" if isinstance(error, trio.Cancelled) else str(error)[:200]
+    return (_root(inner) if inner else "") or said
+
+
 async def exchange(
     transport: httpx.AsyncBaseTransport,
     request: httpx.Request,
@@ -171,10 +180,9 @@ async def exchange(
             finally:
                 await response.aclose()
     except (httpcore.ConnectError, httpcore.ConnectTimeout, ssl.SSLCertVerificationError) as error:
-        cause = error.__cause__.__cause__ if error.__cause__ else None
-        raise UnreachableError(f"no connection: {cause or str(error) or 'timed out'}") from error
+        raise UnreachableError(f"no connection: {_root(error) or 'timed out'}") from error
     except trio.TooSlowError as error:
         raise FetchError(f"no complete reply within {seconds:g} seconds") from error
     except (httpcore.NetworkError, httpcore.ProtocolError, OSError, UnicodeError) as error:
-        raise FetchError(f"the reply broke off: {str(error)[:200] or 'closed'}") from error
+        raise FetchError(f"the reply broke off: {_root(error) or 'closed'}") from error
     return Reply(response.status_code, response.headers, body)
