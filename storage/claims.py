@@ -121,13 +121,13 @@ def set_scores(db: Connection, predicate: Predicate, scores: Sequence[Score]) ->
 
 def set_remote(
     db: Connection, predicate: Predicate, key: str, log_odds: float, reasons: Sequence[Reason]
-) -> None:
+) -> list[tuple[str, float]]:
     """Record what counts from network sources add to a fact's local log-odds."""
     db.execute(
         "UPDATE claims SET remote = ?, remote_reasons = ? WHERE predicate_id = ? AND key = ?",
         [log_odds, _dump(reasons), predicate.id, key],
     )
-    settle(db, predicate, key)
+    return settle(db, predicate, key)
 
 
 def settle(db: Connection, predicate: Predicate, key: str | None = None) -> list[tuple[str, float]]:

@@ -92,9 +92,16 @@ def text(db: Connection, text_id: int) -> str | None:
     return zstandard.decompress(row[0]).decode() if row else None
 
 
+def title(db: Connection, text_id: int) -> str:
+    """The title of the document that stands for a text."""
+    row = db.execute("SELECT title FROM documents WHERE text_id = ? ORDER BY name", [text_id])
+    return next((title for (title,) in row), "")
+
+
 def lists(db: Connection) -> Iterable[tuple[int, list[list[Span]]]]:
     """The id and the lists of each text that has any."""
-    rows = db.execute("SELECT text_id, lists FROM bodies WHERE lists IS NOT NULL")
+    rows = db.execute("SELECT id, lists FROM bodies JOIN texts ON id = text_id WHERE lists IS NOT NULL"
+        " ORDER BY digest")
     return [(text_id, json.loads(found)) for text_id, found in rows]
 
 

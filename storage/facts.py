@@ -1,6 +1,7 @@
 """Reading facts of classes and relations."""
 
 import json
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from storage.database import Connection
@@ -20,14 +21,15 @@ class Hit(NamedTuple):
     sentence: str
 
 
-def hits(db: Connection, predicate: Predicate) -> list[Hit]:
-    """All that a class's generic rules found, in an order that the order of reading cannot sway."""
+def hits(db: Connection, predicate: Predicate, also: Sequence[str] = ()) -> list[Hit]:
+    """What a class's generic rules found, and `also` these; in the same order however read."""
     rows = db.execute(
         """SELECT c.key, e.spelling, e.kind, e.alias, r.text, s.text_id, s.start, s.text
         FROM claims c JOIN extractions e ON e.claim_id = c.id JOIN rules r ON r.id = e.rule_id
         JOIN sentences s ON s.id = e.sentence_id JOIN texts t ON t.id = s.text_id
-        WHERE c.predicate_id = ? AND e.round IS NULL ORDER BY c.key, t.digest, s.start, r.text""",
-        [predicate.id],
+        WHERE c.predicate_id = ? AND (e.round IS NULL OR r.text IN (SELECT value FROM json_each(?)))
+        ORDER BY c.key, t.digest, s.start, r.text""",
+        [predicate.id, json.dumps(also)],
     )
     return [Hit(*row) for row in rows]
 
@@ -106,6 +108,14 @@ def support(db: Connection, fact_id: int, limit: int | None = None) -> list[dict
         [fact_id, limit or -1],
     )
     return [dict(row) for row in rows]
+
+
+def log_odds(db: Connection, predicate: Predicate) -> dict[str, float]:
+    """The stored local score of each assessed claim, by key."""
+    rows = db.execute(
+        "SELECT key, local FROM claims WHERE predicate_id = ? AND local IS NOT NULL", [predicate.id]
+    )
+    return dict(rows)
 
 
 def keys(db: Connection, predicate: Predicate) -> dict[str, str]:

@@ -15,13 +15,14 @@ from storage.tokens import tokenize
 class Index:
     """The segments that SQLite listed when this was opened, or only those given."""
 
-    def __init__(self, db: Connection, only: Collection[int] | None = None) -> None:
+    def __init__(self, db: Connection, only: Collection[int] | None = None, after: int = 0) -> None:
         self.db = db
         self.folder = catalog.folder(db)
+        self.latest = catalog.latest(db)
         self.segments = [
             Segment(self.folder / name, catalog.texts_in(db, segment_id) if holes else None)
             for segment_id, name, _, holes in catalog.segments(db)
-            if only is None or segment_id in only
+            if segment_id > after and (only is None or segment_id in only)
         ]
 
     def locate(self, phrases: Sequence[str]) -> Iterator[tuple[Segment, Array, Array]]:

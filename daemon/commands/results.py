@@ -34,7 +34,12 @@ def _moment(when: str) -> str:
 
 def identify(predicate: focus.Predicate, names: Sequence[str]) -> tuple[str, str]:
     """The key and spelling of an instance, or of a pair given as two names or as "A / B"."""
-    if predicate.kind != "relation":
+    if predicate.kind == "event":
+        from daemon.commands import events
+
+        pattern = events.pattern_of(" ".join(names))
+        return pattern, pattern
+    if predicate.kind == "class":
         names = [" ".join(names)]
     elif len(names := names if len(names) > 1 else names[0].split(" / ")) != 2:
         raise UsageError(f'{predicate.name} is a relation: give a pair, as "Paris / France".')
@@ -64,7 +69,7 @@ def list_facts(
 
         rows = events.facts(db, predicate, moment, most)
         rows = [row for row in rows if row["probability"] >= least]
-        columns = []
+        columns = list(events.COLUMNS)
     else:
         rows = facts.ranked(db, predicate, least=least, since=moment, limit=most)
         names = ["instance", "aliases"] if predicate.kind == "class" else ["subject", "object"]

@@ -182,9 +182,10 @@ CREATE VIEW findings AS
 SELECT f.id, p.name AS predicate, p.kind, f.key, f.subject, f.object, f.probability, f.believed_at,
     (SELECT count(DISTINCT sentence_id) FROM claims c JOIN extractions ON claim_id = c.id
         WHERE c.predicate_id = p.id AND c.fact_key = f.key) AS mentions,
-    (SELECT json_group_array(DISTINCT spelling) FROM claims c JOIN extractions ON claim_id = c.id
+    (SELECT json_group_array(DISTINCT value)
+        FROM claims c JOIN extractions ON claim_id = c.id, json_each(json_array(spelling, alias))
         WHERE c.predicate_id = p.id AND c.fact_key = f.key
-        AND spelling != f.subject || coalesce(char(9) || f.object, '')) AS aliases,
+        AND value != f.subject || coalesce(char(9) || f.object, '')) AS aliases,
     (SELECT iif(accepted, 'accepted', 'rejected')
         FROM claims c CROSS JOIN verdicts v ON v.predicate = p.name AND v.key = c.key
         WHERE c.predicate_id = p.id AND c.fact_key = f.key ORDER BY v.rowid DESC) AS verdict

@@ -39,7 +39,7 @@ def _due(db: Connection, settings: Assessor) -> list[Due]:
         if predicate.name not in set_aside and old != seen:
             grown = size.churn - predicate.state.get("trained_at", 0) > GROWTH * size.characters
             train = old.get("asked") != asked or grown or size.characters < SMALL_CHARACTERS
-            due[predicate.name] = (Job(predicate, settings, train), seen)
+            due[predicate.name] = (Job(predicate, settings, train, publish=True), seen)
     return list(due.values())
 
 

@@ -22,6 +22,7 @@ class Job:
     predicate: Predicate
     settings: Assessor
     train: bool = True
+    publish: bool = False  # The outcome will be stored, so a model may be kept for later jobs.
 
 
 @dataclass(frozen=True)

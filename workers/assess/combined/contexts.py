@@ -124,6 +124,7 @@ def build(segments: Sequence[Segment], terms: bool, *, whole: bool = True) -> di
     graph = one_way + one_way.T
     return {
         "identity": sort_by(sample.identity[heads], heads)[0],
+        "tokens": census.corpus.origins[-1:],
         "kind": sample.kind[heads],
         "size": sample.size[heads],
         "texts": census.texts.astype(np.int32),

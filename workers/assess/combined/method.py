@@ -1,17 +1,177 @@
-"""Scores a class's candidates by how often the generic rules found them."""
+"""The `combined` method, from a class's extractions to its scored facts."""
 
-import math
-from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, replace
+from typing import Any
 
-from storage import facts
-from storage.claims import Reason, Score
+import numpy as np
+from scipy.special import expit
+
+from storage import claims, facts, focus
+from storage.claims import Evidence, Score
 from storage.database import Connection
+from storage.facts import Hit
+from storage.index import Index
+from storage.rules import StoredRule
+from workers.assess.combined import aliases, cache, learner, outcome, signals, subclasses, wording
+from workers.assess.combined.census import Corpus
+from workers.assess.combined.learner import Model
+from workers.assess.combined.profile import Profile
+from workers.assess.combined.tally import Tally, tally
 from workers.assess.job import Job, Outcome
+from workers.extract.apply import matcher_for, search
+from workers.extract.names import key
+from workers.extract.rules import instantiate
+
+_TERMS = 0.3  # With this share of common nouns among its extractions, a class is one of terms.
+_STARVED = 10  # believed facts
+_MOVED = 0.1  # Between trainings, a score is stored again only if it moved this much.
+
+
+def _as_hit(found: Evidence) -> Hit:
+    return Hit(**found._asdict())
+
+
+def _wants_terms(db: Connection, predicate: focus.Predicate) -> bool:
+    seeds = predicate.spec["seeds"]
+    return facts.share_of_terms(db, predicate) > _TERMS or any(s[:1].islower() for s in seeds)
+
+
+class Assessment:
+    """One class against one profile."""
+
+    def __init__(
+        self, index: Index, predicate: focus.Predicate, profile: Profile, hits: Sequence[Hit]
+    ) -> None:
+        self.index, self.profile, self.spec = index, profile, predicate.spec
+        verdicts = claims.verdicts(index.db, predicate).values()
+        self.judged = dict.fromkeys(self.spec["seeds"], True) | dict(verdicts)
+        self.rules = {r.text: r for r in instantiate(self.spec["labels"], self.spec["patterns"])}
+        seeds = {key(seed) for seed in self.spec["seeds"]}
+        self.notes = outcome.Notes(self.spec["labels"], seeds, set())
+        self.hits: list[Hit] = []
+        self.add(hits)
+
+    def add(self, hits: Sequence[Hit], labels: Sequence[str] = ()) -> None:
+        """Take in extractions, credited to the whole and usual name, and their labels' rules."""
+        self.rules = {rule.text: rule for rule in instantiate(labels)} | self.rules
+        self.notes.labels = [*self.notes.labels, *labels]
+        wholes = aliases.whole_names(self.profile, hits)
+        usual = aliases.usual_names(self.index.db, hits)
+        for number, hit in enumerate(hits):
+            self.notes.stored.add(hit.key)
+            if name := wholes.get(number):
+                self.notes.pieces[hit.key] = (hit.spelling, name)
+            elif name := usual.get(hit.key):
+                self.notes.fuller[hit.key] = key(name)
+            self.hits.append(hit._replace(key=key(name), spelling=name) if name else hit)
+
+    def tally(self) -> Tally:
+        """The extractions so far, by row."""
+        return tally(self.profile, self.hits, self.rules, self.judged)
+
+    def candidates(self, counted: Tally, model: Model) -> signals.Candidates:
+        """The evidence about each possible member."""
+        return signals.candidates(counted, model, Corpus(self.index.segments), self.profile.tokens)
+
+
+def begin(db: Connection, predicate: focus.Predicate) -> Assessment:
+    """An assessment against the profile of all documents."""
+    index, terms = Index(db), _wants_terms(db, predicate)
+    # While another worker builds the profile of names, this one can build that of terms.
+    if not cache.ensure(index, "names", wait=False):
+        if any(_wants_terms(db, other) for other in focus.running(db, "class")):
+            cache.ensure(index, "terms", wait=False)
+        cache.ensure(index, "names")
+    if terms:
+        cache.ensure(index, "terms")
+    profile = cache.load(index.folder, cache.version(index), terms)
+    return Assessment(index, predicate, profile, facts.hits(db, predicate))
+
+
+def _rules(learned: Sequence[StoredRule], evidence: Sequence[Evidence]) -> list[StoredRule]:
+    named = {found.rule: StoredRule(found.rule) for found in evidence}
+    return list((named | {rule.text: rule for rule in learned}).values())
+
+
+def _note(scores: Sequence[Score], name: str) -> dict[str, str]:
+    believed = sum(expit(score.log_odds) >= claims.BELIEVED for score in scores)
+    if believed >= _STARVED:
+        return {}
+    step = f"`review {name}` offers {len(scores)} candidates to confirm; or add" if scores else "Add"
+    return {"note": f"Starved: too little evidence to learn from. {step} seeds, labels or text."}
+
+
+def _train(db: Connection, job: Job) -> Outcome:
+    work = begin(db, job.predicate)
+    index, counted = work.index, work.tally()
+    if not work.hits and not (counted.verdicts > 0).any():
+        return Outcome([], state=_note([], job.predicate.name))
+    model = learner.train(counted, job.settings.rounds)
+    found = work.candidates(counted, model)
+    labels: list[str] = []
+    extra: list[Evidence] = []
+    if proposed := subclasses.proposed(index, work.hits, work.spec["labels"]):
+        beliefs: dict[str, float] = {}
+        for name, belief in zip(found.names, found.beliefs[found.rows].tolist(), strict=True):
+            if belief > 0.1:
+                beliefs[key(name)] = max(belief, beliefs.get(key(name), 0))
+        labels, extra = subclasses.validated(index, proposed, beliefs)
+    if extra:
+        work.add([_as_hit(each) for each in extra], labels)
+        counted = work.tally()
+        model = learner.train(counted, job.settings.rounds)
+        found = work.candidates(counted, model)
+    scores, evidence = outcome.facts(index, counted, model, found, work.notes)
+    evidence += extra
+    if job.publish:
+        cache.keep(index.folder, f"model{job.predicate.id}", _stamp(job, 1), asdict(model))
+    learned = wording.learned_rules(counted, model)
+    state = {
+        "seeds": [found.names[i] for i in np.searchsorted(found.rows, learner.seeds(counted))],
+        "discriminators": [rule.text for rule in learned[:10]],
+        "rivals": wording.rivals(counted, model),
+        "subclasses": labels,
+        "profile": [cache.version(index), _wants_terms(db, job.predicate), index.latest],
+    }
+    learned += [StoredRule(rule.text, rule.query or None) for rule in instantiate(labels)]
+    note = _note(scores, job.predicate.name)
+    return Outcome(scores, evidence, _rules(learned, evidence), state | note)
+
+
+def _stamp(job: Job, ahead: int) -> str:
+    return f"{job.predicate.round + ahead}r{job.predicate.revision}"
+
+
+def _update(db: Connection, job: Job, state: Mapping[str, Any], model: Model) -> Outcome | None:
+    """Score by the stored model. Names that training never met get rows from the new documents."""
+    version, terms, latest = state["profile"]
+    index = Index(db, after=latest)
+    profile = cache.extended(index, version, terms)
+    if profile is None:
+        return None
+    labels = tuple(state["subclasses"])
+    extra = search(index, matcher_for(labels)) if labels else []
+    hits = facts.hits(db, job.predicate, [rule.text for rule in instantiate(labels)])
+    work = Assessment(index, job.predicate, profile, [])
+    work.add(list(dict.fromkeys([*hits, *map(_as_hit, extra)])), labels)
+    counted = work.tally()
+    inside = model.rows < profile.trained_rows
+    model = replace(model, rows=model.rows[inside], corrections=model.corrections[inside])
+    before = facts.log_odds(db, job.predicate)
+    scores, evidence = outcome.facts(index, counted, model, work.candidates(counted, model), work.notes)
+    moved = [s for s in scores if s.key not in before or abs(s.log_odds - before[s.key]) > _MOVED]
+    evidence += extra
+    return Outcome(moved, evidence, _rules([], evidence), trained=False)
 
 
 def assess(db: Connection, job: Job) -> Outcome:
-    """Rank by number of extractions."""
-    hits = facts.hits(db, job.predicate)
-    names = {hit.key: hit.spelling for hit in hits}
-    odds = {key: 2 * math.log(n) for key, n in Counter(hit.key for hit in hits).items()}
-    return Outcome([Score(k, names[k], w, [Reason("extractions", w)]) for k, w in odds.items()])
+    """Train a model for the class, or use the stored one if that is allowed and at hand."""
+    index = Index(db, only=[])
+    if not index.latest:
+        return Outcome([], state=_note([], job.predicate.name))
+    if not job.train and "profile" in job.predicate.state:
+        stored = cache.find(index.folder, f"{_stamp(job, 0)}-model{job.predicate.id}")
+        if stored and (updated := _update(db, job, job.predicate.state, Model(**stored))):
+            return updated
+    return _train(db, job)

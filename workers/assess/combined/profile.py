@@ -1,7 +1,8 @@
 """The profile of a corpus: for every name in it, the contexts that it occurs in."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 from scipy import sparse
@@ -15,7 +16,7 @@ from workers.assess.combined.census import INDEX_BITS
 
 # A row is divided by the root of this plus its squared length, so a name met once stays unsure.
 _SHRINK = 350.0
-_ROW_ARRAYS = ("identity", "kind", "size", "texts", "sampled", "scale", "first_example")
+_ROW_ARRAYS = ("identity", "kind", "size", "texts", "sampled", "scale", "first_example", "example_counts")
 
 
 @dataclass(frozen=True)
@@ -31,6 +32,7 @@ class Profile:
     sampled: Array  # how many of its mentions were looked at
     scale: Array
     first_example: Array
+    example_counts: Array
     example_positions: Array
     example_columns: Array
     hashes: Array
@@ -38,27 +40,48 @@ class Profile:
     rarity: Array
     wording: Array  # up to three indices into `words`
     words: list[str]
-    order: Array = field(init=False)  # the rows, sorted by identity
+    tokens: int  # in the corpus
+    trained_rows: int  # Rows from here on come from documents that arrived after the training.
 
-    def __post_init__(self) -> None:
-        object.__setattr__(self, "order", np.argsort(self.identity, kind="stable"))
+    @cached_property
+    def _sorted(self) -> tuple[Array, Array]:
+        order = np.argsort(self.identity, kind="stable")
+        return self.identity[order], np.append(order, -1)
 
     def rows(self, spellings: Sequence[str], kinds: Array) -> Array:
         """The row of each spelling, or -1."""
         folded = Phrases([tokenize(spelling) for spelling in spellings]).hashes
-        at = lookup(self.identity[self.order], mentions.identity(folded, kinds) >> INDEX_BITS)
-        return np.append(self.order, -1)[at]
+        at = lookup(self._sorted[0], mentions.identity(folded, kinds) >> INDEX_BITS)
+        return np.asarray(self._sorted[1][at])
+
+    def padded(self, kinds: Array) -> "Profile":
+        """With an empty row for each name of these kinds that only a rule has recognised."""
+        height = len(self.kind) + len(kinds)
+
+        def taller(matrix: sparse.csr_array, width: int) -> sparse.csr_array:
+            pointers = np.pad(matrix.indptr, (0, len(kinds)), "edge")
+            return sparse.csr_array((matrix.data, matrix.indices, pointers), (height, width))
+
+        arrays = {name: np.pad(getattr(self, name), (0, len(kinds))) for name in _ROW_ARRAYS}
+        arrays["kind"][len(self.kind) :] = kinds
+        matrix = taller(self.matrix, len(self.hashes))
+        return replace(self, matrix=matrix, graph=taller(self.graph, height), **arrays)
 
     def examples(self, rows: Array) -> tuple[Array, Array]:
         """Indices of the examples of some rows, and for each its place in `rows`."""
-        sizes = np.minimum(self.sampled[rows], contexts.EXAMPLES).astype(np.int64)
+        sizes = self.example_counts[rows]
         return ranges(self.first_example[rows], sizes), np.repeat(np.arange(len(rows)), sizes)
+
+    def counts(self, rows: Array, columns: Array) -> Array:
+        """How often each of some rows has any of some contexts."""
+        values = self.matrix[rows][:, columns] @ sparse.diags_array(1 / self.rarity[columns])
+        return np.asarray(values.power(2).sum(1) / np.maximum(self.scale[rows], 1e-9) ** 2)
 
     def holding(self, words: set[str]) -> Array:
         """A mask of the columns whose wording has any of these words."""
         return np.asarray(np.array([w in words for w in self.words], bool)[self.wording].any(1))
 
-    def tokens(self, column: int) -> list[str]:
+    def phrase_words(self, column: int) -> list[str]:
         """A phrase's words, with "X" where the name stands."""
         offsets = contexts.PHRASES[self.templates[column]]
         words = [self.words[i] for i in self.wording[column, : len(offsets)].tolist()]
@@ -67,63 +90,81 @@ class Profile:
 
     def phrase(self, column: int) -> str:
         """A phrase as users see it: "mayor of X"."""
-        words = self.tokens(column)
+        words = self.phrase_words(column)
         edges = {0: "<start>", len(words) - 1: "<end>"}
         return join([edges[i] if word == BREAK else word for i, word in enumerate(words)])
 
 
-def load(arrays: Mapping[str, Array], like: Profile | None = None) -> Profile:
-    """A profile from its stored arrays. With `like`, it has that profile's columns."""
-    height, pointers, columns = len(arrays["identity"]), arrays["pointers"], arrays["columns"]
-    hashes, rarity = arrays["hashes"], arrays["rarity"]
-    example_columns, counts = arrays["example_columns"], arrays["counts"]
-    if like:
-        order = np.argsort(like.hashes)
-        moved = np.append(order, -1)[lookup(like.hashes[order], hashes)].astype(np.int32)
-        columns, example_columns = moved[columns], np.append(moved, -1)[example_columns]
-        counts, columns = counts * (columns >= 0), np.maximum(columns, 0)
-        hashes, rarity = like.hashes, like.rarity
+def _weigh(counts: sparse.csr_array, rarity: Array) -> tuple[sparse.csr_array, Array]:
+    """The matrix of a profile, and the scale of each row."""
+    pointers, columns = counts.indptr, counts.indices
     values = np.empty(len(columns), np.float32)
-    scale = np.empty(height, np.float32)
-    for low in range(0, height, 8192):  # in pieces that stay in the processor's cache
+    scale = np.empty(counts.shape[0], np.float32)
+    for low in range(0, len(scale), 8192):  # in pieces that stay in the processor's cache
         edges = pointers[low : low + 8193]
         piece, sizes = values[edges[0] : edges[-1]], np.diff(edges)
-        np.sqrt(counts[edges[0] : edges[-1]], piece, dtype=np.float32)
+        np.sqrt(counts.data[edges[0] : edges[-1]], piece, dtype=np.float32)
         piece *= rarity[columns[edges[0] : edges[-1]]]
         squares = np.add.reduceat(np.append(piece * piece, np.float32(0)), edges[:-1] - edges[0])
         scale[low : low + 8192] = (squares * (sizes > 0) + _SHRINK) ** -0.5
         piece *= np.repeat(scale[low : low + 8192], sizes)
+    return sparse.csr_array((values, columns, pointers), counts.shape), scale
+
+
+def _counts(arrays: Mapping[str, Array]) -> sparse.csr_array:
+    shape = (len(arrays["identity"]), len(arrays["hashes"]))
+    return sparse.csr_array((arrays["counts"], arrays["columns"], arrays["pointers"]), shape)
+
+
+def _rows(arrays: Mapping[str, Array]) -> tuple[dict[str, Array], sparse.csr_array]:
+    """The arrays that have an entry for each row, and the graph."""
+    examples = np.minimum(arrays["sampled"], contexts.EXAMPLES).astype(np.int32)
+    by_row = {name: arrays[name] for name in _ROW_ARRAYS if name in arrays}
+    by_row |= {"example_counts": examples, "first_example": examples.cumsum(dtype=np.int32) - examples}
     links = np.sqrt(arrays["graph_counts"], dtype=np.float32)
-    examples = np.minimum(arrays["sampled"], contexts.EXAMPLES).astype(np.int64)
+    shape = (len(examples), len(examples))
+    return by_row, sparse.csr_array((links, arrays["graph_rows"], arrays["graph_pointers"]), shape)
+
+
+def load(arrays: Mapping[str, Array]) -> Profile:
+    """A profile from its stored arrays."""
+    matrix, scale = _weigh(_counts(arrays), arrays["rarity"])
+    by_row, graph = _rows(arrays)
+    plain = ("example_positions", "example_columns", "hashes", "templates", "rarity", "wording")
     return Profile(
-        matrix=sparse.csr_array((values, columns, pointers), (height, len(hashes))),
-        graph=sparse.csr_array(
-            (links, arrays["graph_rows"], arrays["graph_pointers"]), (height, height)
-        ),
+        matrix=matrix,
+        graph=graph,
         scale=scale,
-        first_example=np.cumsum(examples) - examples,
-        example_columns=example_columns,
-        hashes=hashes,
-        rarity=rarity,
         words=arrayfile.unpack_words(arrays["words"]),
-        **{
-            name: arrays[name]
-            for name in (*_ROW_ARRAYS[:5], "example_positions", "templates", "wording")
-        },
+        tokens=int(arrays["tokens"][0]),
+        trained_rows=len(scale),
+        **by_row,
+        **{name: arrays[name] for name in plain},
     )
 
 
-def extend(profile: Profile, other: Profile, rows: Array) -> Profile:
-    """A profile with some rows of another below its own. The two have the same columns."""
-    moved = replace(other, first_example=other.first_example + len(profile.example_positions))
-    joined = {
-        name: np.concatenate([getattr(profile, name), getattr(moved, name)[chosen]])
-        for names, chosen in ((_ROW_ARRAYS, rows), (("example_positions", "example_columns"), ...))
-        for name in names
+def extend(profile: Profile, arrays: Mapping[str, Array], rows: Array) -> Profile:
+    """A profile with some rows of another below its own. Contexts that it lacks are left out."""
+    order = np.argsort(profile.hashes)
+    moved = np.append(order, -1)[lookup(profile.hashes[order], arrays["hashes"])].astype(np.int32)
+    counts = _counts(arrays)[rows]
+    columns = moved[counts.indices]
+    kept = np.append(0, np.cumsum(columns >= 0, dtype=np.int32)).astype(np.int32)
+    counts = sparse.csr_array(
+        (counts.data[columns >= 0], columns[columns >= 0], kept[counts.indptr]),
+        (len(rows), len(order)),
+    )
+    matrix, scale = _weigh(counts, profile.rarity)
+    by_row, graph = _rows(arrays)
+    by_row["first_example"] += len(profile.example_positions)
+    added = {name: values[rows] for name, values in by_row.items()} | {
+        "scale": scale,
+        "example_positions": arrays["example_positions"],
+        "example_columns": np.append(moved, np.int32(-1))[arrays["example_columns"]],
     }
     return replace(
         profile,
-        matrix=sparse.vstack([profile.matrix, other.matrix[rows]], format="csr"),
-        graph=sparse.block_diag([profile.graph, other.graph[rows][:, rows]], format="csr"),
-        **joined,
+        matrix=sparse.vstack([profile.matrix, matrix], format="csr"),
+        graph=sparse.block_diag([profile.graph, graph[rows][:, rows]], format="csr"),
+        **{name: np.concatenate([getattr(profile, name), more]) for name, more in added.items()},
     )

@@ -9,7 +9,7 @@ from storage.arrays import Array, firsts, lookup
 from storage.segment import Segment, word_hashes
 from storage.tokens import CLOSE_QUOTE, OPEN_QUOTE
 from workers.extract import words as shapes
-from workers.extract.lexicon import NAME_CONNECTORS
+from workers.extract.lexicon import CALENDAR_WORDS, NAME_CONNECTORS
 
 OTHER, CAPITAL, NOUN, FUNCTION, CONNECTOR, OPEN, CLOSE = range(7)
 # Stand-ins for a whole name, title or number in a context. No token holds a space.
@@ -71,6 +71,8 @@ def vocabulary(segments: Sequence[Segment]) -> Vocabulary:
     plain = np.flatnonzero(~capital & np.array([not word.isdigit() for word in words]))
     roles[plain] = [_role(word) for word in known[plain]]
     roles[special] = [OTHER] * 5 + [OPEN, CLOSE]
+    days = lookup(hashes, word_hashes([day for day in CALENDAR_WORDS if day.endswith("day")]))
+    roles[days[days >= 0]] = OTHER  # "arrived in Kirkuk Friday"
     general = np.arange(len(words), dtype=np.int32)
     numeric = [i for i in np.flatnonzero(roles == OTHER).tolist() if words[i][0].isdigit()]
     years = [len(words[i]) == 4 and "1000" <= words[i] < "2100" for i in numeric]

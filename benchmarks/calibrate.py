@@ -1,0 +1,112 @@
+"""Fit the one set of weights with which `combined` adds up its kinds of evidence.
+
+    python benchmarks/calibrate.py GOLD DB... [--write]
+
+Each DB is a finished run of classes that have a key in the folder GOLD. Use corpora of several
+sizes. The table gives each class's figures twice: under the weights fitted to all classes, and
+under weights fitted without that class, which is what an unseen class can expect.
+"""
+
+import argparse
+import pickle
+import sys
+from pathlib import Path
+
+import numpy as np
+from scipy.special import expit
+
+sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
+from storage import database, focus
+from workers.assess.combined import learner, method, signals
+from workers.assess.settings import Assessor
+from workers.extract.names import key
+
+# The share of right answers that each key holds, judged from reading the top misses
+# (model-labelled). Without it, the fit would take every gap in a key for an error.
+COVERAGE = {"City": 0.96, "Actor": 0.9, "Film": 0.85, "ProgrammingLanguage": 0.8, "Disease": 0.5}
+# Keys of open classes lack obscure members, which are most of what a small corpus names.
+SMALL_COVERAGE = dict.fromkeys(["City", "Actor", "Film"], 0.82)
+LARGE_TOKENS = 20_000_000
+
+
+def gather(gold, path):
+    """For each class of a database: its signals, and which candidates the key holds."""
+    db = database.connect(path)
+    for predicate in focus.running(db, "class"):
+        lines = (gold / f"{predicate.name}.tsv").read_text("utf-8").splitlines()
+        right = {key(name) for line in lines for name in line.replace("\t", "|").split("|") if name}
+        work = method.begin(db, predicate)
+        if len(work.hits) < 20:
+            continue
+        counted = work.tally()
+        found = work.candidates(counted, learner.train(counted, Assessor().rounds))
+        columns = {(k, n): v for k, group in found.signals.items() for n, v in group.items()}
+        coverage = COVERAGE.get(predicate.name, 0.995)
+        if work.profile.tokens < LARGE_TOKENS:
+            coverage *= SMALL_COVERAGE.get(predicate.name, 1)
+        yield {
+            "run": path.stem,
+            "class": predicate.name,
+            "signals": list(columns),
+            "values": np.stack(list(columns.values()), 1).astype(float),
+            "names": found.names,
+            "right": np.array([key(name) in right for name in found.names]),
+            "coverage": coverage,
+        }
+
+
+def fit(runs):
+    """Logistic regression by Fisher scoring. A small class counts nearly as much as a large one."""
+
+    def spread(value):
+        return np.concatenate([np.full(len(run["right"]), value(run)) for run in runs])
+
+    values, right = (np.concatenate([run[name] for run in runs]) for name in ("values", "right"))
+    coverage = spread(lambda run: run["coverage"])
+    importance = spread(lambda run: 40 * (run["right"].sum() + 50) ** -0.7)
+    weights = np.zeros(values.shape[1])
+    for _ in range(15):
+        true = expit(values @ weights)
+        listed = true * coverage
+        slope = importance * (1 - true) / (1 - listed)
+        information = (values.T * slope * listed * (1 - true)) @ values + np.eye(len(weights))
+        weights += np.linalg.solve(information, values.T @ (slope * (right - listed)) - weights)
+    return weights
+
+
+def figures(run, weights):
+    chances = expit(run["values"] @ weights)
+    order = np.argsort(-chances)
+    _, first = np.unique([key(run["names"][i]) for i in order[:30_000]], return_index=True)
+    order = order[np.sort(first)]
+    found = np.cumsum(run["right"][order])
+    precision = found / np.arange(1, len(order) + 1)
+    at = [found[precision >= level].max(initial=0) for level in (0.9, 0.8)]
+    believed = run["right"][order][chances[order] >= 0.9]
+    return f"{at[0]:6} {at[1]:6} {len(believed):8} {believed.sum() / max(len(believed), 1):6.3f}"
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("gold", type=Path)
+    parser.add_argument("databases", type=Path, nargs="+")
+    parser.add_argument("--write", action="store_true", help="replace the product's weights")
+    arguments = parser.parse_args()
+    runs = [run for path in arguments.databases for run in gather(arguments.gold, path)]
+    pickle.dump(runs, open("/tmp/lead/runs.pk", "wb"))  # SCRATCH
+    weights = fit(runs)
+    classes = {run["class"] for run in runs}
+    without = {name: fit([run for run in runs if run["class"] != name]) for name in classes}
+    print(f"{'':30}" + "  at.9   at.8 believed P(bel) |" * 2)
+    for run in runs:
+        both = (figures(run, each) for each in (weights, without[run["class"]]))
+        print(f"{run['run']:10}{run['class']:20}{' |'.join(both)}")
+    if arguments.write:
+        text = "# Log-odds for one unit of each signal. Written by benchmarks/calibrate.py.\n"
+        for (kind, name), weight in zip(runs[0]["signals"], weights, strict=True):
+            text += f"\n[{kind}]\n" * (f"[{kind}]" not in text) + f"{name} = {weight:.3f}\n"
+        Path(signals.__file__).with_name("weights.toml").write_text(text, "utf-8")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,163 @@
+"""The kinds of evidence about each candidate, and their sum in calibrated log-odds.
+
+The kinds are correlated, so naive Bayes would push every probability to 0 or 1. They are weighed
+together instead, by one set of weights for all classes; benchmarks/calibrate.py fits it.
+"""
+
+import tomllib
+from collections import defaultdict
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+from scipy import sparse
+from scipy.special import expit, logit
+
+from storage.arrays import Array
+from workers.assess.combined import contexts, learner
+from workers.assess.combined.census import Corpus
+from workers.assess.combined.learner import Model
+from workers.assess.combined.tally import Tally
+
+Signals = dict[str, dict[str, Array]]  # by kind of evidence, then by name; one value a candidate
+
+
+@cache
+def weights() -> dict[str, dict[str, float]]:
+    """The weight of each signal."""
+    return tomllib.loads(Path(__file__).with_name("weights.toml").read_text("utf-8"))
+
+
+@dataclass(frozen=True)
+class Candidates:
+    """The rows that may be members."""
+
+    rows: Array
+    names: list[str]
+    signals: Signals
+    beliefs: Array  # for every row of the profile, before the signals are weighed
+    longer: dict[int, str]  # the name that a candidate may be a fragment of
+
+    def by_kind(self) -> dict[str, Array]:
+        """The log-odds that each kind of evidence adds."""
+        return {
+            kind: np.sum([weights()[kind][name] * values for name, values in group.items()], 0)
+            for kind, group in self.signals.items()
+        }
+
+
+def _names(tally: Tally, corpus: Corpus, rows: Array) -> list[str]:
+    """A rule's spelling where there is one. Else an example's: "malaria" before "Malaria"."""
+    profile = tally.profile
+    examples, owners = profile.examples(rows)
+    names = [""] * len(rows)
+    spelled = corpus.spell(profile.example_positions[examples], profile.size[rows][owners])
+    for owner, name in zip(owners.tolist(), spelled, strict=True):
+        names[owner] = max(names[owner], name)
+    places = np.searchsorted(rows, tally.rows).tolist()
+    for place, hit in zip(places, tally.hits, strict=True):
+        names[place] = names[place] or hit.spelling
+    return names
+
+
+def _fragments(
+    tally: Tally, rows: Array, names: list[str], beliefs: Array
+) -> tuple[Array, dict[int, str]]:
+    """The share of each name's documents that hold a likely member which it begins or ends."""
+    places = defaultdict(list)
+    for place, name in enumerate(names):
+        places[name].append(place)
+    pairs = [
+        (short, long)
+        for long in np.flatnonzero(beliefs > 0.5).tolist()
+        for words in [names[long].split()]
+        for cut in range(1, len(words))
+        for part in (words[:cut], words[cut:])
+        for short in places.get(" ".join(part), ())
+    ]
+    if not pairs:
+        return np.zeros(len(rows)), {}
+    shorts, longs = np.array(pairs).T
+    in_text = np.flatnonzero(tally.profile.templates == contexts.TEXT)
+    short, long = (tally.profile.matrix[rows[each]][:, in_text] > 0 for each in (shorts, longs))
+    overlap = short.multiply(long).sum(1) / np.maximum(short.sum(1), 1)
+    longer = {int(shorts[i]): names[longs[i]] for i in np.argsort(overlap, kind="stable")}
+    return np.minimum(np.bincount(shorts, overlap, len(rows)), 1), longer
+
+
+def _reliability(patterns: sparse.csr_array, beliefs: Array) -> Array:
+    """How much better than the average pattern are those that found each name, in log-odds."""
+    shares = sparse.diags_array(1 / np.maximum(patterns.sum(1), 1)) @ patterns
+    right, found = shares.T @ beliefs, shares.sum(0)
+    mean = (right.sum() + 1) / (found.sum() + 2)
+    return np.asarray(shares @ (logit((right + 5 * mean) / (found + 5)) - logit(mean)))
+
+
+def candidates(tally: Tally, model: Model, corpus: Corpus, tokens: int) -> Candidates:
+    """Gather the evidence about every row that a rule, its contexts or its lists speak for."""
+    profile = tally.profile
+    scores = model.scores(profile)
+    prior = model.scaled(tally, scores)
+    beliefs = expit(prior).astype(np.float32)
+    known = (tally.found + tally.loosely > 0) | (tally.verdicts != 0)
+    tested = np.flatnonzero(known | (prior > -4))
+    beliefs[tested] = expit(prior[tested] + learner.evidence(tally, model.rates, tested))
+    listed = learner.company(profile, beliefs)
+    rows = np.flatnonzero(known | (scores > -2) | (listed > 0.25))
+    names = _names(tally, corpus, rows)
+
+    found, texts, belief = tally.found[rows], tally.texts[rows], beliefs[rows]
+    rare = texts**-0.5
+    # The Urns model's insight: once the rules mostly repeat themselves, the class is nearly
+    # complete, and what they find just once is likely to be an error.
+    saturation = np.log((found.sum() + 20) / ((found == 1).sum() + 10))
+    mass = np.cumsum(np.bincount(texts.astype(int), found * belief, 1))
+    rarer = np.log((mass[texts.astype(int)] + 1) / (mass[-1] + 1))
+    size = np.clip(np.log10(tokens / 1e6 + 1e-9), -1.7, 2)
+    shortfall = np.log((found + 1) / (learner.expected(model.rates, texts) + 1))
+    near = np.flatnonzero(tally.blind & (profile.templates == contexts.NEAR))
+    beside = profile.counts(rows, near)
+    usual = (belief @ beside + 1) / (belief @ profile.sampled[rows] + 10) * profile.sampled[rows]
+    loosely = np.log1p(tally.loosely[rows])
+    fragment, longer = _fragments(tally, rows, names, belief)
+    ones = np.ones(len(rows))
+    signals = {
+        "start": {
+            "base": ones,
+            "rare": rare,
+            "single": texts == 1,
+            "rarer": rarer,
+            "rarest": np.minimum(rarer + 1.5, 0),
+            "saturation": saturation * ones,
+            "saturation_rare": saturation * rare,
+            "size": size * ones,
+            "size_rare": size * rare,
+        },
+        "contexts": {
+            "score": np.clip(scores[rows], -8, 5),
+            "scaled": np.clip(prior[rows], -6, 5),
+        },
+        "lists": {
+            "belief": listed[rows],
+            "contexts": learner.company(profile, expit(scores))[rows],
+            "any": learner.company(profile, np.ones(len(scores), np.float32))[rows],
+        },
+        "rules": {
+            "any": found > 0,
+            "documents": np.log1p(found),
+            "variety": np.log1p(np.diff(tally.patterns.indptr)[rows]),
+            "reliability": _reliability(tally.patterns[rows], belief),
+            "saturation_few": saturation * (found > 0) / np.maximum(found, 1),
+            "shortfall": np.minimum(shortfall, 0),
+            "far_short": np.minimum(shortfall + 1, 0),
+            "common_short": np.minimum(shortfall, 0) * saturation,
+        },
+        "loose": {
+            "near_label": np.log((beside + 0.5) / (usual + 0.5)),
+            "looser_label": loosely,
+            "looser_listed": loosely * listed[rows],
+        },
+        "fragment": {"overlap": fragment / (1 + found)},
+    }
+    return Candidates(rows, names, signals, beliefs, longer)

@@ -1,0 +1,100 @@
+"""What a class's generic rules, and the user, have said about each row of a profile."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import sparse
+
+from storage.arrays import Array
+from storage.facts import Hit
+from workers.assess.combined import mentions as m
+from workers.assess.combined.profile import Profile
+from workers.extract.inflect import plural, singular
+from workers.extract.rules import Rule
+
+_ENOUGH_NAMES = 3  # that the exact labels must find before a looser label stops counting alone
+
+
+@dataclass(frozen=True)
+class Tally:
+    """Arrays by row of `profile`, which has a row for every extraction."""
+
+    profile: Profile
+    hits: Sequence[Hit]
+    rows: Array  # of each hit
+    texts: Array  # in how many documents it occurs
+    found: Array  # in how many documents a rule found it
+    loosely: Array  # the same for a label that only ends another: "state" beside "US state"
+    patterns: sparse.csr_array  # how often each pattern found it
+    verdicts: Array  # 1 for a seed or an accepted name, -1 for a rejected one
+    blind: Array  # the columns that hold a label, which would only repeat the rules
+
+    @property
+    def extracted(self) -> Array:
+        """The rows that any rule found."""
+        return np.flatnonzero(self.found)
+
+
+def _place(profile: Profile, spellings: Sequence[str], kinds: Array) -> Array:
+    """Each spelling's row. A capital may only open a sentence, and quotes may only stress."""
+    bare = kinds != m.TITLE
+    rows = profile.rows(spellings, kinds)
+    texts = np.append(profile.texts, 0)
+    for kind, change in ((m.NAME, str), (m.TERM, str), (m.TERM, lambda s: s[0].lower() + s[1:])):
+        other = profile.rows([change(s) for s in spellings], np.full(len(kinds), kind))
+        better = (texts[other] > texts[rows]) & (bare | ((rows < 0) & (kind == m.TERM)))
+        rows = np.where(better, other, rows)
+    return rows
+
+
+def label_words(labels: Sequence[str]) -> set[str]:
+    """Each form of each label's last word."""
+    heads = [label.split()[-1] for label in labels]
+    forms = {form for head in heads for form in (head, plural(head), singular(head))}
+    return forms | {form.capitalize() for form in forms}
+
+
+def tally(
+    profile: Profile, hits: Sequence[Hit], rules: Mapping[str, Rule], judged: Mapping[str, bool]
+) -> Tally:
+    """Count the hits by row. `judged` holds people's verdicts, by spelling."""
+    distinct = dict.fromkeys((hit.spelling, hit.kind) for hit in hits)
+    spellings = [spelling for spelling, _ in distinct]
+    kinds = np.array([m.KINDS.index(kind) for _, kind in distinct], np.int8)
+    placed = _place(profile, spellings, kinds)
+    lost = np.flatnonzero(placed < 0)
+    placed[lost] = len(profile.kind) + np.arange(len(lost))
+    profile = profile.padded(kinds[lost])
+    row_of = dict(zip(distinct, placed.tolist(), strict=True))
+    rows = np.array([row_of[hit.spelling, hit.kind] for hit in hits], np.int64)
+    height = len(profile.kind)
+
+    labels = sorted({rule.label for rule in rules.values()})
+    looser = {label for label in labels if any(other.endswith(" " + label) for other in labels)}
+    exact = np.array([rules[hit.rule].label not in looser for hit in hits], bool)
+    if len(np.unique(rows[exact])) < _ENOUGH_NAMES:
+        exact[:] = True
+    texts = np.array([hit.text_id for hit in hits], np.int64)
+    found, loosely = (
+        np.bincount(np.unique(rows[mask] << 32 | texts[mask]) >> 32, minlength=height)
+        for mask in (exact, ~exact)
+    )
+    numbers = {p: i for i, p in enumerate(dict.fromkeys(r.pattern for r in rules.values()))}
+    columns = np.array([numbers[rules[hit.rule].pattern] for hit in hits], np.int64)
+    patterns = sparse.csr_array(
+        (np.ones(exact.sum()), (rows[exact], columns[exact])), (height, len(numbers))
+    )
+
+    # A verdict teaches through the sense that the class's members mostly have: quoted, or bare.
+    verdicts = np.zeros(height, np.int8)
+    usual = np.argsort(np.bincount(kinds, minlength=len(m.KINDS)) + np.array([0.2, 0.1, 0]))
+    taught = np.full(len(judged), -1)
+    for kind in usual:
+        known = _place(profile, list(judged), np.full(len(judged), kind))
+        taught = np.where(known >= 0, known, taught)
+    verdicts[taught[taught >= 0]] = np.where(list(judged.values()), 1, -1)[taught >= 0]
+    occurs = np.maximum(np.maximum(profile.texts, found), 1.0)
+    return Tally(
+        profile, hits, rows, occurs, found, loosely, patterns, verdicts, profile.holding(label_words(labels))
+    )
