@@ -8,7 +8,6 @@ under weights fitted without that class, which is what an unseen class can expec
 """
 
 import argparse
-import pickle
 import sys
 from pathlib import Path
 
@@ -93,7 +92,6 @@ def main():
     parser.add_argument("--write", action="store_true", help="replace the product's weights")
     arguments = parser.parse_args()
     runs = [run for path in arguments.databases for run in gather(arguments.gold, path)]
-    pickle.dump(runs, open("/tmp/lead/runs.pk", "wb"))  # SCRATCH
     weights = fit(runs)
     classes = {run["class"] for run in runs}
     without = {name: fit([run for run in runs if run["class"] != name]) for name in classes}

@@ -10,6 +10,7 @@ from pathlib import Path
 
 import numpy as np
 import xxhash
+import zstandard
 
 from storage.arrays import Array
 from storage.errors import UnavailableError
@@ -27,15 +28,26 @@ def unpack_words(packed: Array) -> list[str]:
     return packed.tobytes().decode().split("\t")[:-1]
 
 
-def write(folder: Path, suffix: str, arrays: Mapping[str, Array]) -> str:
+def _planes(array: Array) -> Array:
+    """An array's bytes, with a row for each byte of an element. Each row compresses well alone."""
+    return array.reshape(-1).view(np.uint8).reshape(-1, array.itemsize).T
+
+
+def write(folder: Path, suffix: str, arrays: Mapping[str, Array], *, compress: bool = False) -> str:
     """Write, sync and then name a file, so that a crash never leaves a named one incomplete."""
-    header = json.dumps({name: [a.dtype.str, a.shape] for name, a in arrays.items()}).encode()
+    layout, chunks = {}, []
+    for name, array in arrays.items():
+        planes = _planes(np.ascontiguousarray(array))
+        packed = [zstandard.compress(plane.tobytes(), 1) for plane in planes] if compress else []
+        layout[name] = [array.dtype.str, array.shape, *map(len, packed)]
+        chunks += [*map(memoryview, packed)] or [planes.T.reshape(-1).data]
+    header = memoryview(json.dumps(layout).encode() + b"\n")
     checksum = xxhash.xxh3_128()
     folder.mkdir(exist_ok=True)
     handle, scratch = tempfile.mkstemp(".part", dir=folder)
     try:
         with os.fdopen(handle, "wb") as file:
-            for data in (header + b"\n", *(a.ravel().view(np.uint8).data for a in arrays.values())):
+            for data in (header, *chunks):
                 for piece in (data, bytes(-len(data) % 8)):
                     file.write(piece)
                     checksum.update(piece)
@@ -61,15 +73,21 @@ def verify(path: Path) -> None:
 
 
 def read(path: Path) -> dict[str, Array]:
-    """Map a file's arrays."""
+    """A file's arrays: mapped, unless they are compressed."""
     verify(path)
     with path.open("rb") as file:
         data = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
     arrays = {}
     header = data.readline()
     offset = len(header)
-    for name, (dtype, shape) in json.loads(header).items():
+    for name, (dtype, shape, *sizes) in json.loads(header).items():
         offset += -offset % 8
-        arrays[name] = np.frombuffer(data, dtype, int(np.prod(shape)), offset).reshape(shape)
-        offset += arrays[name].nbytes
+        if not sizes:
+            arrays[name] = np.frombuffer(data, dtype, int(np.prod(shape)), offset).reshape(shape)
+            offset += arrays[name].nbytes
+            continue
+        arrays[name] = np.empty(shape, dtype)
+        for plane, size in zip(_planes(arrays[name]), sizes, strict=True):
+            plane[:] = np.frombuffer(zstandard.decompress(data[offset : offset + size]), np.uint8)
+            offset += size + -size % 8
     return arrays

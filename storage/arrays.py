@@ -31,5 +31,8 @@ def firsts(ordered: Array) -> Array:
 
 def mix(left: Array, right: Array) -> Array:
     """Fold one more 64-bit hash into a running one. Order matters."""
-    mixed = (left ^ (left >> np.uint64(29))) * np.uint64(0xBF58476D1CE4E5B9) + right
-    return np.asarray(mixed)
+    mixed: Array = left >> np.uint64(29)
+    mixed ^= left
+    mixed *= np.uint64(0xBF58476D1CE4E5B9)
+    mixed += right
+    return mixed

@@ -1,8 +1,6 @@
 """Profiles on disk. One serves every class, so it is built once for each set of documents."""
 
 import fcntl
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
@@ -12,12 +10,13 @@ import xxhash
 
 from storage import arrayfile, catalog
 from storage.arrays import Array, lookup
-from storage.errors import UnavailableError
+from storage.errors import KnowItAllError, UnavailableError
 from storage.index import Index
 from workers.assess.combined import contexts, profile
 from workers.assess.combined.profile import Profile
 
-_FORMAT = 2  # Raise it with any change to what a profile holds.
+MAX_TOKENS = 300_000_000  # Beyond this, the contexts would overflow the index bits of a sort key.
+_FORMAT = 3  # Raise it with any change to what a profile holds.
 
 
 def version(index: Index) -> str:
@@ -26,43 +25,55 @@ def version(index: Index) -> str:
     return xxhash.xxh3_64_hexdigest(repr(state).encode())
 
 
-def find(folder: Path, suffix: str) -> dict[str, Array] | None:
-    """The arrays of a cached file, unless it is missing or damaged."""
+def _sound(folder: Path, suffix: str) -> Path | None:
     for path in folder.glob(f"*.{suffix}"):
         try:
-            return arrayfile.read(path)
-        except (UnavailableError, FileNotFoundError):
+            arrayfile.verify(path)
+        except UnavailableError:
             path.unlink(missing_ok=True)
+        else:
+            return path
     return None
+
+
+def find(folder: Path, suffix: str) -> dict[str, Array] | None:
+    """The arrays of a cached file, unless it is missing or damaged."""
+    path = _sound(folder, suffix)
+    return arrayfile.read(path) if path else None
 
 
 def keep(folder: Path, kind: str, name: str, arrays: dict[str, Array]) -> None:
     """Store arrays under `name-kind`, in place of all older ones of that kind."""
-    stored = arrayfile.write(folder, f".{name}-{kind}", arrays)
+    stored = arrayfile.write(folder, f".{name}-{kind}", arrays, compress=True)
     for path in folder.glob(f"*-{kind}"):
         if path.name != stored:
             path.unlink(missing_ok=True)
 
 
-@contextmanager
-def _building(folder: Path, kind: str, wait: bool) -> Iterator[bool]:
-    with (folder / f"{kind}.lock").open("w") as lock:
-        try:
-            fcntl.flock(lock, fcntl.LOCK_EX | (0 if wait else fcntl.LOCK_NB))
-        except BlockingIOError:
-            yield False
-        else:
-            yield True
-
-
-def ensure(index: Index, kind: str, *, wait: bool = True) -> bool:
-    """Build the profile of "names" or "terms" if need be. False if another worker is at it."""
-    name = version(index)
-    with _building(index.folder, kind, wait) as free:
-        if free and not find(index.folder, f"{name}-{kind}"):
+def _build(index: Index, name: str, kind: str, *, whole: bool) -> bool:
+    """Build a profile unless it exists, and say whether it had to wait for another worker's."""
+    if _sound(index.folder, f"{name}-{kind}"):
+        return False
+    tokens = sum(len(segment.ids) for segment in index.segments)
+    if tokens > MAX_TOKENS:
+        raise KnowItAllError(
+            f"`combined` learns from at most {MAX_TOKENS:,} tokens, and there are {tokens:,}."
+            " Use fewer documents, or `load` them into OpenSearch and search that."
+        )
+    with (index.folder / "building.lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)  # One at a time: each takes 20 bytes for every token.
+        if _sound(index.folder, f"{name}-{kind}"):
+            return True
+        if whole:
             load.cache_clear()
-            keep(index.folder, kind, name, contexts.build(index.segments, kind == "terms"))
-        return free
+        arrays = contexts.build(index.segments, kind.endswith("terms"), whole=whole)
+        keep(index.folder, kind, name, arrays)
+        return False
+
+
+def ensure(index: Index, kind: str) -> bool:
+    """Have the profile of "names" or "terms" ready. True if another worker was building it."""
+    return _build(index, version(index), kind, whole=True)
 
 
 @lru_cache(maxsize=1)
@@ -91,9 +102,8 @@ def extended(index: Index, name: str, terms: bool) -> Profile | None:
     for kind in ["terms", "names"] if terms else ["names"]:
         if index.segments:
             stamp = f"{version(index)}{len(index.segments)}"
-            with _building(index.folder, f"new{kind}", True):
-                if not (new := find(index.folder, f"{stamp}-new{kind}")):
-                    new = contexts.build(index.segments, kind == "terms", whole=False)
-                    keep(index.folder, f"new{kind}", stamp, new)
+            _build(index, stamp, f"new{kind}", whole=False)
+            if not (new := find(index.folder, f"{stamp}-new{kind}")):
+                return None
             old = profile.extend(old, new, np.flatnonzero(lookup(known, new["identity"]) < 0))
     return old

@@ -5,7 +5,7 @@ from itertools import islice
 
 import numpy as np
 
-from storage.arrays import Array, firsts, mix, ranges
+from storage.arrays import Array, firsts, ranges
 from storage.segment import Segment, fold
 from storage.tokens import join
 from workers.assess.combined import mentions as m
@@ -17,29 +17,38 @@ LARGE = 5_000_000  # tokens, from which the rarest terms and contexts are not wo
 SAMPLE = 100  # mentions of one name that are looked at, about
 
 
-def sort_by(hashes: Array, indices: Array) -> tuple[Array, Array]:
+def sort_by(hashes: Array) -> tuple[Array, Array]:
     """The shortened hashes in order, and their indices in that order."""
-    keyed = hashes >> INDEX_BITS << INDEX_BITS | indices.astype(np.uint64)
+    low = (1 << int(INDEX_BITS)) - 1
+    keyed = hashes & ~np.uint64(low)
+    keyed |= np.arange(len(keyed), dtype=np.uint32)
     keyed.sort()
-    indices = (keyed & ((np.uint64(1) << INDEX_BITS) - np.uint64(1))).astype(np.int32)
-    return keyed >> INDEX_BITS, indices
+    indices = keyed.astype(np.int32)
+    indices &= low
+    keyed >>= INDEX_BITS
+    return keyed, indices
 
 
 def _number(identity: Array) -> tuple[Array, Array]:
     """Mentions in the order of their identities, then of the text; and the row of each."""
-    hashes, order = sort_by(identity, np.arange(len(identity)))
+    hashes, order = sort_by(identity)
     return order, np.cumsum(firsts(hashes), dtype=np.int32) - 1
 
 
 def _gather(segments: Sequence[Segment], words: Vocabulary, terms: bool) -> tuple[Array, Mentions]:
-    streams, parts = [np.zeros(m.MARGIN, np.int32)], []
-    origin = (0, m.MARGIN, 0)
+    stream = np.zeros(sum(len(segment.ids) for segment in segments) + 2 * m.MARGIN, np.int32)
+    columns: list[list[Array]] = [[] for _ in Mentions._fields]
+    position, place, text = 0, m.MARGIN, 0
     for number, segment in enumerate(segments):
-        stream, found = m.find(segment, number, words, terms, origin)
-        streams.append(stream)
-        parts.append(found)
-        origin = (origin[0] + len(segment.ids), origin[1] + len(stream), origin[2] + len(segment.live))
-    return np.concatenate([*streams, streams[0]]), Mentions.joined(parts)
+        part, found = m.find(segment, number, words, terms)
+        stream[place : place + len(part)] = part
+        found.position[:] += position
+        found.before[:] += place
+        found.text[:] += text
+        for column, values in zip(columns, found, strict=True):
+            column.append(values)
+        position, place, text = position + len(segment.ids), place + len(part), text + len(segment.live)
+    return stream, Mentions(*(np.concatenate(columns.pop(0)) for _ in Mentions._fields))
 
 
 def _bind(stream: Array, found: Mentions, words: Vocabulary) -> Mentions:
@@ -47,11 +56,12 @@ def _bind(stream: Array, found: Mentions, words: Vocabulary) -> Mentions:
     order, rows = _number(found.identity)
     row = np.empty_like(rows)
     row[order] = rows
-    between = stream[found.after[:-1]]
+    after = found.after
+    between = stream[after[:-1]]
     glue = np.isin(between, [words.number("and"), words.number("'s")])
     at = np.flatnonzero(
         glue
-        & (found.before[1:] == found.after[:-1])
+        & (found.before[1:] == after[:-1])
         & (found.kind[:-1] + found.kind[1:] == m.NAME)
         & (found.size[:-1] + found.size[1:] < m.MAX_TOKENS)
     )
@@ -62,28 +72,12 @@ def _bind(stream: Array, found: Mentions, words: Vocabulary) -> Mentions:
     at = at[(together[pair] >= 5) & (share > 0.6)]
     at = at[np.diff(at, prepend=-2) > 1]
     found.size[at] += found.size[at + 1] + 1
-    found.after[at] = found.after[at + 1]
+    found.width[at] += found.width[at + 1] + 1
+    found.link[at] = found.link[at + 1]
     found.identity[at] = 0
     keep = np.ones(len(row), bool)
     keep[at + 1] = False
-    return found[keep]
-
-
-def _links(stream: Array, found: Mentions, words: Vocabulary) -> tuple[Array, Array]:
-    """For each mention: whether the next is one word on, and whether the two share a list."""
-    gap = np.append(found.before[1:] - found.after[:-1] + 1, -1)
-    at = found.after.copy()
-    comma = stream[at] == words.number(",")
-    at += comma
-    conjunction = np.isin(stream[at], [words.number("and"), words.number("or")])
-    at += conjunction
-    at += stream[at] == words.number("the")
-    linked = (comma | conjunction) & (at - found.after == gap)
-    linked[:-1] &= found.kind[1:] == found.kind[:-1]
-    # "Austin, Texas" is no list: one has four items, or a conjunction.
-    chain = np.cumsum(~linked)
-    length, ended = np.bincount(chain, linked)[chain], np.bincount(chain, linked & conjunction)[chain]
-    return gap == 1, linked & ((length >= 3) | ((length == 2) & (ended > 0)) | ~comma)
+    return found.only(keep)
 
 
 class Corpus:
@@ -138,31 +132,28 @@ class Census:
             bound = np.flatnonzero(found.identity == 0)
             folded = self.corpus.folded(found.position[bound], found.size[bound])
             found.identity[bound] = m.identity(folded, found.kind[bound])
+        self.text_hashes = np.concatenate([segment.text_hashes for segment in segments])
         order, rows = _number(found.identity)
-        uses = np.bincount(rows)
+        opens = firsts(rows)
+        uses = np.diff(np.flatnonzero(opens), append=len(rows))
         kept = uses > (terms and self.large)
-        self.texts = np.bincount(rows, firsts(rows) | firsts(found.text[order]))[kept]
+        self.texts = np.bincount(rows[opens | firsts(found.text[order])])[kept]
         row_of = np.empty_like(rows)
-        row_of[order] = np.where(kept, np.cumsum(kept, dtype=np.int32) - 1, -1)[rows]
+        row_of[order] = np.where(kept, np.cumsum(kept) - 1, -1).astype(np.int32)[rows]
+        del order, rows
 
-        # A mention's lot depends on its text and its place there, not on the order of the texts.
-        self.text_hashes = np.concatenate([s.text_hashes for s in segments])
-        origins = zip(segments, self.corpus.origins, strict=False)
-        text_starts = np.concatenate([s.bounds[:-1] + origin for s, origin in origins])
-        offset = (found.position - text_starts[found.text]).astype(np.uint64)
-        lot = mix(mix(self.text_hashes[found.text], offset), np.zeros(1, np.uint64))[order]
-        lot >>= np.uint64(32)
-        drawn = kept[rows] & (lot < (SAMPLE / (4 if terms and self.large else 1) * 2**32 / uses)[rows])
-        chosen = order[drawn]
-        chosen = chosen[np.argsort(rows[drawn].astype(np.uint64) << np.uint64(32) | lot[drawn])]
-        self.sample, self.rows = found[chosen], row_of[chosen]
+        sample = SAMPLE // 4 if terms and self.large else SAMPLE
+        limits = np.append(sample * 2**32 / uses[kept], 0).astype(np.float32)
+        chosen = np.flatnonzero(found.lot < limits[row_of])
+        chosen = chosen[np.argsort(row_of[chosen].astype(np.int64) << 32 | found.lot[chosen])]
+        self.sample, self.rows = found.only(chosen), row_of[chosen]
         self.heads = np.flatnonzero(firsts(self.rows))  # the first mention of each row
 
-        adjacent, listed = _links(self.stream, found, self.words)
         # The identity of the mention one word after, and one word before, each of the sample.
-        self.next = adjacent[chosen] * found.identity[np.minimum(chosen + 1, len(rows) - 1)]
-        self.previous = adjacent[chosen - 1] * found.identity[chosen - 1]
-        at = np.flatnonzero(listed)
+        following = np.minimum(chosen + 1, len(row_of) - 1)
+        self.next = (found.link[chosen] & m.ADJACENT > 0) * found.identity[following]
+        self.previous = (found.link[chosen - 1] & m.ADJACENT > 0) * found.identity[chosen - 1]
+        at = np.flatnonzero(found.link[:-1] & m.LISTED)
         pairs = np.stack([row_of[at], row_of[at + 1]])
         self.listed = pairs[:, (pairs.min(0) >= 0) & (pairs[0] != pairs[1])]
 

@@ -10,7 +10,7 @@ from storage import arrayfile
 from storage.arrays import Array, firsts, mix
 from storage.segment import Segment, word_hashes
 from workers.assess.combined import vocabulary as v
-from workers.assess.combined.census import Census, sort_by
+from workers.assess.combined.census import INDEX_BITS, Census, sort_by
 
 # A phrase template lists the offsets of its words: negative before the name, positive after.
 PHRASES = ((-2, -1), (1, 2), (-1, 1), (-1,), (1,), (-3, -2, -1), (1, 2, 3))
@@ -35,7 +35,7 @@ def _contexts(census: Census) -> Iterator[_Contexts]:
         for offset in offsets:
             if abs(offset) > 1:
                 inside &= near[offset - offset // abs(offset)] != 0
-        at = np.flatnonzero(inside)
+        at = np.flatnonzero(inside).astype(np.int32)
         phrase = [near[offset][at] for offset in offsets]
         keys = np.zeros(len(at), np.uint64)
         for word in phrase:
@@ -49,10 +49,12 @@ def _contexts(census: Census) -> Iterator[_Contexts]:
             word = near[offset] if offset in near else census.around(offset)
             inside &= word != 0
             at = np.flatnonzero(inside & (words.roles[word] == v.NOUN))
-            bags.append((word[at], at))
-    word, at = map(np.concatenate, zip(*bags, strict=True))
-    order = np.argsort(at, kind="stable")
-    yield _Contexts(NEAR, words.hashes[word[order]], at[order], [word[order]])
+            bags.append(at << 32 | word[at])
+    del census.stream  # It is the largest thing in memory, and has given all that it has.
+    bag = np.sort(np.concatenate(bags))
+    word, at = bag.astype(np.int32), (bag >> 32).astype(np.int32)
+    del bag, bags
+    yield _Contexts(NEAR, words.hashes[word], at, [word])
     yield _Contexts(TEXT, census.text_hashes[sample.text], np.arange(len(census.rows)))
     for template, other, glue in ((PRECEDES, census.next, 1), (FOLLOWS, census.previous, -1)):
         at = np.flatnonzero(other)
@@ -74,8 +76,8 @@ def _count(
     found: _Contexts, census: Census, least: int
 ) -> tuple[Array, Array, Array, sparse.csc_array]:
     """The contexts that enough names share: hashes, words, each mention's column, and counts."""
-    salted = mix(mix(found.keys, np.array([found.template + 1], np.uint64)), np.zeros(1, np.uint64))
-    hashes, order = sort_by(salted, np.arange(len(salted)))
+    salt = np.array([found.template + 1], np.uint64) * np.uint64(0x9E3779B97F4A7C15)
+    hashes, order = sort_by(mix(found.keys, salt))
     mentions = found.mentions[order]
     row, opens = census.rows[mentions], firsts(hashes)
     cells = np.flatnonzero(opens | firsts(row))
@@ -123,7 +125,7 @@ def build(segments: Sequence[Segment], terms: bool, *, whole: bool = True) -> di
     )
     graph = one_way + one_way.T
     return {
-        "identity": sort_by(sample.identity[heads], heads)[0],
+        "identity": sample.identity[heads] >> INDEX_BITS,
         "tokens": census.corpus.origins[-1:],
         "kind": sample.kind[heads],
         "size": sample.size[heads],

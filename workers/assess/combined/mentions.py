@@ -1,7 +1,6 @@
 """Finding every name, quoted title and common-noun term in the corpus, whatever its class."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, fields
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,30 +11,32 @@ from workers.assess.combined.vocabulary import Vocabulary
 
 KINDS = ("name", "title", "term")
 NAME, TITLE, TERM = range(3)
+ADJACENT, LISTED = 1, 2  # one word apart; items of one list
 MAX_TOKENS = 12
 MARGIN = 16  # Breaks at both ends of the stream, so that no window leaves it.
 
 
-@dataclass(frozen=True)
-class Mentions:
+class Mentions(NamedTuple):
     """Parallel arrays with one entry for each mention, in the order of the text."""
 
     identity: Array  # a hash of its words and its kind
     kind: Array
-    position: Array  # its first token, counted through all segments
-    size: Array
-    before: Array  # the places in the stream on either side of it
-    after: Array
-    text: Array  # the number of its text, counted through all segments
+    position: Array  # of its first token
+    size: Array  # in tokens
+    before: Array  # the place in the stream just before it
+    width: Array  # in places of the stream
+    text: Array  # the number of its text
+    lot: Array  # a random number that depends on its text and offset, not on the order of texts
+    link: Array  # how it is joined to the next mention: ADJACENT, LISTED, both or neither
 
-    def __getitem__(self, chosen: Array) -> "Mentions":
-        return Mentions(*(getattr(self, field.name)[chosen] for field in fields(self)))
+    @property
+    def after(self) -> Array:
+        """The place in the stream just after each."""
+        return np.asarray(self.before + self.width + 1)
 
-    @staticmethod
-    def joined(parts: Sequence["Mentions"]) -> "Mentions":
-        """Several sets of mentions as one."""
-        columns = ([getattr(part, field.name) for part in parts] for field in fields(Mentions))
-        return Mentions(*map(np.concatenate, columns))
+    def only(self, chosen: Array) -> "Mentions":
+        """Some of the mentions."""
+        return Mentions(*(column[chosen] for column in self))
 
 
 def identity(folded: Array, kinds: Array) -> Array:
@@ -81,12 +82,9 @@ def _bridge(mask: Array, ids: Array, roles: Array, words: Vocabulary) -> None:
 
 
 def find(
-    segment: Segment, number: int, words: Vocabulary, terms: bool, origin: tuple[int, int, int]
+    segment: Segment, number: int, words: Vocabulary, terms: bool
 ) -> tuple[Array, Mentions]:
-    """A segment's mentions, and its stream: its words, with one stand-in for each whole name.
-
-    `origin` is where its positions, stream and texts start among those of all segments.
-    """
+    """A segment's mentions, and its stream: its words, with one stand-in for each whole name."""
     ids = words.numbering[number][v.live_ids(segment)]
     breaks = segment.breaks.astype(np.int64)
     _true_case(ids, breaks, words)
@@ -102,7 +100,7 @@ def find(
     kept[ranges(opens + 1, closes - opens)] = False
     general = words.general[ids]
     general[starts], general[opens] = words.number(v.NAME), words.number(v.TITLE)
-    place = np.cumsum(kept, dtype=np.int32) + np.int32(origin[1] - 1)
+    place = np.cumsum(kept, dtype=np.int32) - 1
 
     if terms:
         spans = _terms(ids, (roles == v.NOUN) & ~capital, starts, ends, words)
@@ -114,15 +112,38 @@ def find(
     order = np.argsort(spans[0], kind="stable")
     order = order[(spans[1] - spans[0])[order] <= MAX_TOKENS]
     starts, ends, kinds = spans[0][order], spans[1][order], kinds[order]
-    return general[kept], Mentions(
+    stream, before, after = general[kept], place[starts] - 1, place[ends - 1] + 1
+    texts = np.repeat(np.arange(len(segment.live), dtype=np.int32), np.diff(np.searchsorted(starts, segment.bounds)))
+    offsets = (starts - segment.bounds[texts]).astype(np.uint64)
+    lots = mix(mix(segment.text_hashes[texts], offsets), offsets) >> np.uint64(32)
+    return stream, Mentions(
         identity(fold(words.hashes, starts, ends - starts, ids), kinds),
         kinds.astype(np.int8),
-        (starts + origin[0]).astype(np.uint32),
+        starts.astype(np.uint32),
         (ends - starts).astype(np.int8),
-        place[starts] - 1,
-        place[ends - 1] + 1,
-        (segment.text_of(starts) + origin[2]).astype(np.int32),
+        before,
+        (after - before - 1).astype(np.int8),
+        texts,
+        lots.astype(np.uint32),
+        _links(stream, before, after, kinds, words),
     )
+
+
+def _links(stream: Array, before: Array, after: Array, kinds: Array, words: Vocabulary) -> Array:
+    gap = np.append(before[1:] - after[:-1] + 1, -1)[: len(after)]
+    at = after.copy()
+    comma = stream[at] == words.number(",")
+    at += comma
+    conjunction = (stream[at] == words.number("and")) | (stream[at] == words.number("or"))
+    at += conjunction
+    at += stream[at] == words.number("the")
+    linked = (comma | conjunction) & (at - after == gap)
+    linked[:-1] &= kinds[1:] == kinds[:-1]
+    # "Austin, Texas" is no list: one has four items, or a conjunction.
+    chain = np.cumsum(~linked)
+    length, ended = (np.bincount(chain, each)[chain] for each in (linked, linked & conjunction))
+    listed = linked & ((length >= 3) | ((length == 2) & (ended > 0)) | ~comma)
+    return np.asarray((gap == 1) * ADJACENT + listed * LISTED, np.int8)
 
 
 def _names(ids: Array, starts: Array, ends: Array, words: Vocabulary) -> tuple[Array, Array]:

@@ -78,12 +78,9 @@ class Assessment:
 def begin(db: Connection, predicate: focus.Predicate) -> Assessment:
     """An assessment against the profile of all documents."""
     index, terms = Index(db), _wants_terms(db, predicate)
-    # While another worker builds the profile of names, this one can build that of terms.
-    if not cache.ensure(index, "names", wait=False):
-        if any(_wants_terms(db, other) for other in focus.running(db, "class")):
-            cache.ensure(index, "terms", wait=False)
-        cache.ensure(index, "names")
-    if terms:
+    # A worker that waited for the profile of names builds that of terms while the other trains.
+    waited = cache.ensure(index, "names")
+    if terms or (waited and any(_wants_terms(db, other) for other in focus.running(db, "class"))):
         cache.ensure(index, "terms")
     profile = cache.load(index.folder, cache.version(index), terms)
     return Assessment(index, predicate, profile, facts.hits(db, predicate))
