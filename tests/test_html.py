@@ -61,6 +61,19 @@ def test_furniture_goes_and_content_lists_stay():
     assert page.links[:2] == ("/Home", "/News")
 
 
+@pytest.mark.parametrize(
+    "markup",
+    [
+        '<ul class="popular"><li>Graz<li>Linz<li>Wels</ul>',
+        anchors(*(f"The Remarkably Long Title of Film {n}" for n in range(3))),
+    ],
+)
+def test_an_articles_header_and_lists_are_not_furniture(markup):
+    page = read_html(f"<article><header>Trams</header>{PROSE}{markup}</article>".encode())
+    assert page.text.startswith("Trams")
+    assert len(page.lists) == 1
+
+
 def test_table_columns_are_lists_without_their_headings():
     page = read_html(
         b"""<table><tr><th>Town<th>Land<tr><th>Graz<td>Austria<tr><th>Lyon<td>France

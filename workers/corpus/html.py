@@ -146,11 +146,8 @@ def _main_lines(found: Outline) -> list[int]:
     )
     if scores[end] - scores[start] < _ARTICLE or not (any(dropped) or any(found.linked)):
         start, end = 0, count
-    return [
-        i
-        for i in range(start, end)
-        if not dropped[i] and (i in listed or found.linked[i] < 0.9 * len(lines[i]))
-    ]
+    kept = [i for i in range(start, end) if not dropped[i]]
+    return [i for i in kept if i in listed or found.linked[i] < 0.9 * len(lines[i])] or kept
 
 
 def _content_items(found: Outline) -> set[int]:
@@ -162,7 +159,7 @@ def _content_items(found: Outline) -> set[int]:
             continue
         lead = members[0] - 1
         introduced = lead >= 0 and found.linked[lead] < len(found.lines[lead]) / 2
-        names = size < 30 * len(members)
+        names = size < 45 * len(members)
         if sum(found.linked[i] for i in members) < size / 2 or (
             names and (introduced or members[0] in found.cells)
         ):

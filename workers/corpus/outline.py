@@ -127,6 +127,8 @@ def outline(body: LexborNode, *, hasty: bool) -> Outline:
                 suspicion = _judge(attributes) or int(kind == _FURNITURE)
                 if suspicion != _HIDDEN and (kind <= _LINK or kind == _CELL):
                     suspicion = 0  # A link or a column may well be called "author".
+                elif suspicion == 1 and _is_content(node):
+                    suspicion = 0
                 if suspicion == _HIDDEN or (
                     suspicion and hasty and not node.css_first("p, br, td")
                 ):
@@ -147,6 +149,13 @@ def outline(body: LexborNode, *, hasty: bool) -> Outline:
                 table.place(node, found, len(lines))
         node = node.next
     return found
+
+
+def _is_content(node: LexborNode) -> bool:
+    """An article's own header, and a list without links, are content whatever they are called."""
+    if node.tag == "header":
+        return bool(node.parent and node.parent.tag == "article")
+    return node.tag in ("ul", "ol", "table") and not node.css_first("a")
 
 
 class _Columns:
