@@ -81,8 +81,11 @@ def figures(run, weights):
     found = np.cumsum(run["right"][order])
     precision = found / np.arange(1, len(order) + 1)
     at = [found[precision >= level].max(initial=0) for level in (0.9, 0.8)]
-    believed = run["right"][order][chances[order] >= 0.9]
-    return f"{at[0]:6} {at[1]:6} {len(believed):8} {believed.sum() / max(len(believed), 1):6.3f}"
+    chances, right = chances[order], run["right"][order]
+    believed, likely = right[chances >= 0.9], chances >= 0.2
+    gaps = np.bincount((chances[likely] * 9.999).astype(int), (chances - right)[likely])
+    precise, error = believed.sum() / max(len(believed), 1), abs(gaps).sum() / max(likely.sum(), 1)
+    return f"{at[0]:6} {at[1]:6} {len(believed):8} {precise:6.3f} {error:5.3f}"
 
 
 def main():
@@ -95,7 +98,7 @@ def main():
     weights = fit(runs)
     classes = {run["class"] for run in runs}
     without = {name: fit([run for run in runs if run["class"] != name]) for name in classes}
-    print(f"{'':30}" + "  at.9   at.8 believed P(bel) |" * 2)
+    print(f"{'':30}" + "  at.9   at.8 believed P(bel)   ECE |" * 2)
     for run in runs:
         both = (figures(run, each) for each in (weights, without[run["class"]]))
         print(f"{run['run']:10}{run['class']:20}{' |'.join(both)}")

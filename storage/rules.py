@@ -73,6 +73,7 @@ def unapplied(db: Connection) -> dict[int, list[focus.Predicate]]:
 def mark_applied(db: Connection, predicate_id: int, segment_id: int) -> None:
     """Record that a class's rules have searched a segment."""
     db.execute(
-        "INSERT OR IGNORE INTO applied SELECT ?, id FROM segments WHERE id = ?",
+        "INSERT OR IGNORE INTO applied (predicate_id, segment_id)"
+        " SELECT ?, id FROM segments WHERE id = ?",
         [predicate_id, segment_id],
     )

@@ -121,8 +121,8 @@ CREATE TABLE rules (
 
 -- A class's generic rules have been applied to a segment.
 CREATE TABLE applied (
-    predicate_id INTEGER NOT NULL REFERENCES predicates ON DELETE CASCADE,
     segment_id INTEGER NOT NULL REFERENCES segments ON DELETE CASCADE,
+    predicate_id INTEGER NOT NULL REFERENCES predicates ON DELETE CASCADE,
     PRIMARY KEY (segment_id, predicate_id)
 ) WITHOUT ROWID;
 

@@ -47,4 +47,3 @@ class Assessor(msgspec.Struct, forbid_unknown_fields=True, frozen=True, kw_only=
     method: Method = "combined"
     discriminators: Annotated[int, msgspec.Meta(ge=1, le=100)] = 5  # the paper's k
     rounds: Annotated[int, msgspec.Meta(ge=1, le=50)] = 2  # of training, for `combined`
-    back_off: bool = False  # the paper's methods try looser discriminators for rare names

@@ -39,7 +39,11 @@ def usual_names(db: Connection, hits: Sequence[Hit]) -> dict[str, str]:
         if hit.start == 0 and hit.kind == "name" and hit.sentence.startswith(hit.spelling):
             title, full = documents.title(db, hit.text_id).split(" (")[0], hit.spelling.split()
             words, rest = title.split(), iter(full)
-            if 1 < len(words) < len(full) and words[-1] == full[-1] and all(w in rest for w in words):
+            if (
+                1 < len(words) < len(full)
+                and words[-1] == full[-1]
+                and all(w in rest for w in words)
+            ):
                 usual[hit.key] = title
     return usual
 

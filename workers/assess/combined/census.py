@@ -47,7 +47,11 @@ def _gather(segments: Sequence[Segment], words: Vocabulary, terms: bool) -> tupl
         found.text[:] += text
         for column, values in zip(columns, found, strict=True):
             column.append(values)
-        position, place, text = position + len(segment.ids), place + len(part), text + len(segment.live)
+        position, place, text = (
+            position + len(segment.ids),
+            place + len(part),
+            text + len(segment.live),
+        )
     return stream, Mentions(*(np.concatenate(columns.pop(0)) for _ in Mentions._fields))
 
 

@@ -98,7 +98,9 @@ def _rate(found: Array, texts: Array, weights: Array, start: Array) -> Array:
         mean = expected(rates, texts)
         trust = weights / (1 + mean / _MEMBER_SHAPE)
         gradient = design.T @ (trust * (found - mean)) - stiffness @ (rates - start)
-        rates += np.clip(np.linalg.solve((design.T * trust * mean) @ design + stiffness, gradient), -1, 1)
+        rates += np.clip(
+            np.linalg.solve((design.T * trust * mean) @ design + stiffness, gradient), -1, 1
+        )
     return rates
 
 

@@ -38,7 +38,7 @@ def offers(db: Connection, log_odds: Mapping[str, float]) -> list[Offer]:
         for spans in lists:
             items = {}
             for start, end in spans:
-                name = _NOTE.split(text[start:end][:200], 1)[0].strip(" .;*\"“”")
+                name = _NOTE.split(text[start:end][:200], 1)[0].strip(' .;*"“”')
                 if any(map(str.isalpha, name)) and len(name.split()) <= _MOST_WORDS:
                     items[key(name)] = (" ".join(name.split()), start, end)
             known = [log_odds[item] for item in items if item in log_odds]

@@ -59,7 +59,9 @@ def _true_case(ids: Array, breaks: Array, words: Vocabulary) -> None:
     ids[at[plain]] = lowered[plain]
 
 
-def _titles(ids: Array, roles: Array, breaks: Array, words: Vocabulary) -> tuple[Array, Array, Array]:
+def _titles(
+    ids: Array, roles: Array, breaks: Array, words: Vocabulary
+) -> tuple[Array, Array, Array]:
     """The opening quote, the end of the words, and the closing quote of each short title."""
     quotes = np.flatnonzero(roles >= v.OPEN)
     opens, closes = quotes[:-1], quotes[1:]
@@ -81,9 +83,7 @@ def _bridge(mask: Array, ids: Array, roles: Array, words: Vocabulary) -> None:
     mask[at[mask[at + 1]]] = mask[double] = mask[double + 1] = True
 
 
-def find(
-    segment: Segment, number: int, words: Vocabulary, terms: bool
-) -> tuple[Array, Mentions]:
+def find(segment: Segment, number: int, words: Vocabulary, terms: bool) -> tuple[Array, Mentions]:
     """A segment's mentions, and its stream: its words, with one stand-in for each whole name."""
     ids = words.numbering[number][v.live_ids(segment)]
     breaks = segment.breaks.astype(np.int64)
@@ -113,7 +113,10 @@ def find(
     order = order[(spans[1] - spans[0])[order] <= MAX_TOKENS]
     starts, ends, kinds = spans[0][order], spans[1][order], kinds[order]
     stream, before, after = general[kept], place[starts] - 1, place[ends - 1] + 1
-    texts = np.repeat(np.arange(len(segment.live), dtype=np.int32), np.diff(np.searchsorted(starts, segment.bounds)))
+    texts = np.repeat(
+        np.arange(len(segment.live), dtype=np.int32),
+        np.diff(np.searchsorted(starts, segment.bounds)),
+    )
     offsets = (starts - segment.bounds[texts]).astype(np.uint64)
     lots = mix(mix(segment.text_hashes[texts], offsets), offsets) >> np.uint64(32)
     return stream, Mentions(

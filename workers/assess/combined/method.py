@@ -95,7 +95,9 @@ def _note(scores: Sequence[Score], name: str) -> dict[str, str]:
     believed = sum(expit(score.log_odds) >= claims.BELIEVED for score in scores)
     if believed >= _STARVED:
         return {}
-    step = f"`review {name}` offers {len(scores)} candidates to confirm; or add" if scores else "Add"
+    step = (
+        f"`review {name}` offers {len(scores)} candidates to confirm; or add" if scores else "Add"
+    )
     return {"note": f"Starved: too little evidence to learn from. {step} seeds, labels or text."}
 
 
@@ -156,7 +158,9 @@ def _update(db: Connection, job: Job, state: Mapping[str, Any], model: Model) ->
     inside = model.rows < profile.trained_rows
     model = replace(model, rows=model.rows[inside], corrections=model.corrections[inside])
     before = facts.log_odds(db, job.predicate)
-    scores, evidence = outcome.facts(index, counted, model, work.candidates(counted, model), work.notes)
+    scores, evidence = outcome.facts(
+        index, counted, model, work.candidates(counted, model), work.notes
+    )
     moved = [s for s in scores if s.key not in before or abs(s.log_odds - before[s.key]) > _MOVED]
     evidence += extra
     return Outcome(moved, evidence, _rules([], evidence), trained=False)

@@ -47,7 +47,9 @@ def facts(
     """Scores, and evidence for the keys that have none from rules."""
     odds = np.sum(list(found.by_kind().values()), 0)
     places: defaultdict[str, set[int]] = defaultdict(set)
-    for hit, place in zip(tally.hits, np.searchsorted(found.rows, tally.rows).tolist(), strict=True):
+    for hit, place in zip(
+        tally.hits, np.searchsorted(found.rows, tally.rows).tolist(), strict=True
+    ):
         places[hit.key].add(place)
     extracted = set().union(*places.values())
     wanted = (odds >= HARVESTED) | (tally.verdicts[found.rows] > 0)

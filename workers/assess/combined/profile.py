@@ -16,7 +16,16 @@ from workers.assess.combined.census import INDEX_BITS
 
 # A row is divided by the root of this plus its squared length, so a name met once stays unsure.
 _SHRINK = 350.0
-_ROW_ARRAYS = ("identity", "kind", "size", "texts", "sampled", "scale", "first_example", "example_counts")
+_ROW_ARRAYS = (
+    "identity",
+    "kind",
+    "size",
+    "texts",
+    "sampled",
+    "scale",
+    "first_example",
+    "example_counts",
+)
 
 
 @dataclass(frozen=True)
@@ -120,7 +129,10 @@ def _rows(arrays: Mapping[str, Array]) -> tuple[dict[str, Array], sparse.csr_arr
     """The arrays that have an entry for each row, and the graph."""
     examples = np.minimum(arrays["sampled"], contexts.EXAMPLES).astype(np.int32)
     by_row = {name: arrays[name] for name in _ROW_ARRAYS if name in arrays}
-    by_row |= {"example_counts": examples, "first_example": examples.cumsum(dtype=np.int32) - examples}
+    by_row |= {
+        "example_counts": examples,
+        "first_example": examples.cumsum(dtype=np.int32) - examples,
+    }
     links = np.sqrt(arrays["graph_counts"], dtype=np.float32)
     shape = (len(examples), len(examples))
     return by_row, sparse.csr_array((links, arrays["graph_rows"], arrays["graph_pointers"]), shape)

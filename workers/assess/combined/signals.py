@@ -121,13 +121,12 @@ def candidates(tally: Tally, model: Model, corpus: Corpus, tokens: int) -> Candi
     usual = (belief @ beside + 1) / (belief @ profile.sampled[rows] + 10) * profile.sampled[rows]
     loosely = np.log1p(tally.loosely[rows])
     fragment, longer = _fragments(tally, rows, names, belief)
-    ones = np.ones(len(rows))
+    ones, hit, scaled = np.ones(len(rows)), found > 0, np.clip(prior[rows], -6, 5)
     signals = {
         "start": {
             "base": ones,
             "rare": rare,
             "single": texts == 1,
-            "rarer": rarer,
             "rarest": np.minimum(rarer + 1.5, 0),
             "saturation": saturation * ones,
             "saturation_rare": saturation * rare,
@@ -136,19 +135,22 @@ def candidates(tally: Tally, model: Model, corpus: Corpus, tokens: int) -> Candi
         },
         "contexts": {
             "score": np.clip(scores[rows], -8, 5),
-            "scaled": np.clip(prior[rows], -6, 5),
+            "scaled": scaled,
+            "scaled_if_found": scaled * hit,
+            "scaled_saturation": scaled * saturation,
         },
         "lists": {
             "belief": listed[rows],
-            "contexts": learner.company(profile, expit(scores))[rows],
+            "belief_if_found": listed[rows] * hit,
             "any": learner.company(profile, np.ones(len(scores), np.float32))[rows],
         },
         "rules": {
-            "any": found > 0,
+            "any": hit,
+            "any_rare": hit * rare,
             "documents": np.log1p(found),
             "variety": np.log1p(np.diff(tally.patterns.indptr)[rows]),
             "reliability": _reliability(tally.patterns[rows], belief),
-            "saturation_few": saturation * (found > 0) / np.maximum(found, 1),
+            "saturation_few": saturation * hit / np.maximum(found, 1),
             "shortfall": np.minimum(shortfall, 0),
             "far_short": np.minimum(shortfall + 1, 0),
             "common_short": np.minimum(shortfall, 0) * saturation,

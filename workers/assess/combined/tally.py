@@ -96,5 +96,13 @@ def tally(
     verdicts[taught[taught >= 0]] = np.where(list(judged.values()), 1, -1)[taught >= 0]
     occurs = np.maximum(np.maximum(profile.texts, found), 1.0)
     return Tally(
-        profile, hits, rows, occurs, found, loosely, patterns, verdicts, profile.holding(label_words(labels))
+        profile,
+        hits,
+        rows,
+        occurs,
+        found,
+        loosely,
+        patterns,
+        verdicts,
+        profile.holding(label_words(labels)),
     )

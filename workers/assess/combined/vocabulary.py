@@ -36,7 +36,9 @@ def live_ids(segment: Segment) -> Array:
     """A segment's tokens, with those of deleted texts turned into sentence breaks."""
     if segment.live.all():
         return segment.ids
-    return np.asarray(segment.ids * np.append(False, np.repeat(segment.live, np.diff(segment.bounds))))
+    return np.asarray(
+        segment.ids * np.append(False, np.repeat(segment.live, np.diff(segment.bounds)))
+    )
 
 
 def _role(word: str) -> int:
@@ -60,7 +62,9 @@ def vocabulary(segments: Sequence[Segment]) -> Vocabulary:
         new = np.flatnonzero(known[numbers] == "")
         known[numbers[new]] = segment.words_at(new)
         ids = live_ids(segment)
-        uses = np.diff(segment.offsets) if ids is segment.ids else np.bincount(ids, None, len(numbers))
+        uses = (
+            np.diff(segment.offsets) if ids is segment.ids else np.bincount(ids, None, len(numbers))
+        )
         inside[numbers] += uses - np.bincount(ids[segment.breaks[:-1] + 1], None, len(numbers))
     special = np.searchsorted(hashes, word_hashes(extra))
     known[special] = extra
@@ -85,5 +89,7 @@ def vocabulary(segments: Sequence[Segment]) -> Vocabulary:
     lowered = np.arange(len(words), dtype=np.int32)
     lowered[upper[usual]] = found[usual]
     # "The" or "However" is no name, even in a corpus too small to hold its lower-case form.
-    roles[[i for i in upper[~usual] if not inside[i] and shapes.shape(words[i]) == shapes.OPENER]] = OTHER
+    roles[
+        [i for i in upper[~usual] if not inside[i] and shapes.shape(words[i]) == shapes.OPENER]
+    ] = OTHER
     return Vocabulary(words, hashes, roles, general, lowered, numbering)

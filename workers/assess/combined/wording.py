@@ -27,8 +27,10 @@ def _telling(tally: Tally, model: Model, sign: int) -> Iterator[tuple[int, list[
     profile = tally.profile
     strength = sign * model.weights[1:] * profile.rarity * (profile.templates < contexts.NEAR)
     for column in np.argsort(-strength, kind="stable")[:2000].tolist():
+        if strength[column] <= 0:
+            return
         words = [word for word in profile.phrase_words(column) if word != "X"]
-        plain = strength[column] > 0 and len(words) > 1 and all(map(str.isalpha, words))
+        plain = len(words) > 1 and all(map(str.isalpha, words))
         if plain and not FUNCTION_WORDS.issuperset(words):
             yield column, words
 
@@ -70,7 +72,9 @@ def reasons(tally: Tally, model: Model, found: Candidates, chosen: Array) -> lis
     owners = np.repeat(np.arange(len(rows)), np.diff(matrix.indptr))
     phrased = np.isin(profile.templates, (0, 1, 2, 5, 6)) * model.weights[1:]
     pull = matrix.data * phrased[matrix.indices]
-    marks = [np.append(matrix.indices, -1)[_strongest(owners, s * pull, len(rows))] for s in (1, -1)]
+    marks = [
+        np.append(matrix.indices, -1)[_strongest(owners, s * pull, len(rows))] for s in (1, -1)
+    ]
     phrases = {c: profile.phrase(c) for c in np.unique(marks).tolist() if c >= 0}
     graph = profile.graph[rows]
     owners = np.repeat(np.arange(len(rows)), np.diff(graph.indptr))
@@ -86,7 +90,9 @@ def reasons(tally: Tally, model: Model, found: Candidates, chosen: Array) -> lis
     for place, texts, hits, loosely, due, mate, good, bad, listed, added in zip(
         *lists, values, strict=True
     ):
-        examples = [f"{how}: {phrases[c]}" for how, c in (("for", good), ("against", bad)) if c >= 0]
+        examples = [
+            f"{how}: {phrases[c]}" for how, c in (("for", good), ("against", bad)) if c >= 0
+        ]
         beside = f"likely members such as {mate_names.get(mate)}" if mate >= 0 else "other things"
         texts_of = {
             "start": f"to start with, for a name in {_count(texts, 'document')}",
@@ -100,5 +106,7 @@ def reasons(tally: Tally, model: Model, found: Candidates, chosen: Array) -> lis
             "fragment": f"it may be short for {found.longer.get(place)}",
         }
         weight = dict(zip(odds, added, strict=True))
-        result.append([Reason(text, weight[k]) for k, text in texts_of.items() if abs(weight[k]) > 0.005])
+        result.append(
+            [Reason(text, weight[k]) for k, text in texts_of.items() if abs(weight[k]) > 0.005]
+        )
     return result
