@@ -151,11 +151,17 @@ def host_failures(db: Connection, host: str) -> int:
     return int(db.execute("SELECT failures FROM hosts WHERE name = ?", [host]).fetchone()[0])
 
 
-def rest_host(db: Connection, host: str, ready_at: float, failed: int) -> None:
+def rest_host(db: Connection, host: str, ready_at: float, failed: int, down: bool) -> None:
     """Leave a host alone until `ready_at`."""
     db.execute(
-        "UPDATE hosts SET ready_at = ?, failures = ? WHERE name = ?", [ready_at, failed, host]
+        "UPDATE hosts SET ready_at = ?, failures = ?, down = ? WHERE name = ?",
+        [ready_at, failed, down, host],
     )
+
+
+def forgive_hosts(db: Connection) -> None:
+    """Try the hosts that were down once more. Whoever restarts may have mended the fault."""
+    db.execute("UPDATE hosts SET ready_at = 0, down = 0 WHERE down")
 
 
 def finish(

@@ -71,6 +71,15 @@ async def test_robots_that_fail_forbid_everything_until_they_can_be_read(world, 
     assert world.sql("SELECT outcome, failures FROM pages") == [("stored", 0)]
 
 
+async def test_a_restart_tries_a_host_that_was_down_at_once(world, autojump_clock):
+    routes = {"/robots.txt": lambda _: respond(status=500), "/": page("Hello")}
+    crawl(world, routes)
+    await world.run(HOUR)
+    del routes["/robots.txt"]
+    await world.run(5)
+    assert names(world) == {"http://one.test/"}
+
+
 async def test_redirected_robots_govern_the_first_host(world, autojump_clock):
     routes = {
         "http://one.test/robots.txt": lambda _: respond(status=301, location="//two.test/rules"),

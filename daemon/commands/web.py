@@ -70,7 +70,7 @@ def doctor(setup: Setup, as_json: bool) -> None:
             ok, detail = True, check()
         except (KnowItAllError, OSError, sqlite3.Error) as error:
             ok, detail = False, describe(error)
-            detail += "; check url, and that it is running" * ("refused" in detail)
+            detail += "; check url, and that it is running" * detail.endswith("refused")
         rows.append({"check": name, "ok": ok, "detail": detail})
         if not as_json:
             mark = click.style("ok ", "green") if ok else click.style("FIX", "red")

@@ -80,7 +80,8 @@ CREATE TABLE hosts (
     name TEXT PRIMARY KEY,                  -- with its port, unless that is the scheme's own
     due REAL,                               -- of its earliest page
     ready_at REAL NOT NULL DEFAULT 0,
-    failures INTEGER NOT NULL DEFAULT 0
+    failures INTEGER NOT NULL DEFAULT 0,
+    down INTEGER NOT NULL DEFAULT 0         -- the wait is our own guess, not its request
 ) WITHOUT ROWID;
 CREATE INDEX hosts_due ON hosts (due);
 

@@ -52,6 +52,7 @@ class Downloader:
     async def run(self, announced: trio.MemoryReceiveChannel[str]) -> None:
         """`announced` names hosts for which a search has just queued pages."""
         structlog.contextvars.bind_contextvars(worker="page-downloader")
+        await self._rt.write(pages.forgive_hosts)
         async with trio.open_nursery() as nursery:
             self._visits = Tasks(self._rt, "page-downloader", nursery)
             for _ in range(self._rt.cores + 1):  # One more, so that a core never waits for a write.

@@ -60,18 +60,18 @@ class Visit:
     failures: int = 0
 
     async def run(self) -> None:
-        host, unstored = self.fetcher.hosts[self.name], deque[Result]()
+        host, unstored, down = self.fetcher.hosts[self.name], deque[Result](), False
         self.failures = await self.rt.read(pages.host_failures, self.name)
         try:
             await self._fetch_due(unstored)
         except HostError as error:
-            self.failures += 1
+            self.failures, down = self.failures + 1, error.seconds is None
             least = backoff(self.failures, MAX_BACKOFF_SECONDS)
             seconds = least if error.seconds is None else max(error.seconds, min(least, 1))
             host.resumes = trio.current_time() + seconds
             log.warning("host suspended", host=self.name, seconds=round(seconds), error=str(error))
         ready_at = self.clock.now() + max(host.wait(self.fetcher.settings), 0)
-        await self.rt.write(pages.rest_host, self.name, ready_at, self.failures)
+        await self.rt.write(pages.rest_host, self.name, ready_at, self.failures, down)
         await _settle(unstored, 0)
 
     async def _fetch_due(self, unstored: deque[Result]) -> None:
@@ -164,7 +164,8 @@ class Visit:
             asked = reply.retry_after(self.clock.now())
             result.fail(f"HTTP {status}", asked)
             if status == 429 or asked is not None:
-                result.slow_down = HostError(f"HTTP {status}", asked)
+                wait = backoff(self.failures + 1, MAX_BACKOFF_SECONDS) if asked is None else asked
+                result.slow_down = HostError(f"HTTP {status}", wait)
         elif status not in (200, 203):
             result.outcome, result.detail = "missing", f"HTTP {status}"
         elif not body:
