@@ -6,6 +6,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from storage.tokens import CLOSE_QUOTE, OPEN_QUOTE, tokenize
+from workers.extract.lexicon import FUNCTION_WORDS
 from workers.extract.names import key
 
 SUBJECT, OBJECT = 0, 1
@@ -36,7 +37,10 @@ class Arguments:
             for fact, name, spelling, kind, probability in spellings:
                 member = Member(fact, name, probability)
                 self.members[role][fact] = self.members[role][name_key(spelling)] = member
-                if probability >= LIKELY and (tokens := tuple(tokenize(spelling))):
+                plain = (
+                    kind != "title" and spelling.lower() in FUNCTION_WORDS and spelling.istitle()
+                )
+                if probability >= LIKELY and not plain and (tokens := tuple(tokenize(spelling))):
                     tokens = (OPEN_QUOTE, *tokens) if kind == "title" else tokens
                     self.roles[tokens] = self.roles.get(tokens, 0) | 1 << role
         sizes: dict[str, set[int]] = {}

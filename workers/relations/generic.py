@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
-from storage.tokens import join, tokenize
+from storage.tokens import tokenize
 from workers.extract.inflect import verb_base, verb_forms
 from workers.extract.lexicon import ARTICLES, AUXILIARIES, FUNCTION_WORDS, NOUN_VERBS, PREPOSITIONS
 from workers.extract.rules import GAP
@@ -28,6 +28,11 @@ class GenericRule:
     noun: bool  # whether the cue is a noun
 
 
+def spaced(words: Iterable[str]) -> str:
+    """The text of a rule."""
+    return " ".join(words).replace(" ,", ",").replace(" 's", "'s")
+
+
 @cache
 def _patterns() -> dict[str, list[str]]:
     return tomllib.loads(Path(__file__).with_name("patterns.toml").read_text("utf-8"))
@@ -38,6 +43,7 @@ def _rule(pattern: str, cue: str, **words: str) -> GenericRule:
     for part in pattern.split():
         if part.strip("[]") == GAP:
             regex += _DESCRIBING
+            shown += [GAP] * (part == GAP)
         elif part.startswith("{"):
             filled = words[part[1:-1]].split()
             regex += "".join(re.escape(word) + " " for word in filled)
@@ -46,8 +52,8 @@ def _rule(pattern: str, cue: str, **words: str) -> GenericRule:
             choices = part.strip("[]").split("|")
             regex += f"(?:(?:{'|'.join(map(re.escape, choices))}) )" + "?" * part.startswith("[")
             shown += [] if part.startswith("[") else choices[:1]
-    text = join(shown)
-    query = next(run for run in re.split(r"\b[XY]\b(?:'s)?|,", text) if cue in run.split())
+    text = spaced(shown)
+    query = next(run for run in re.split(r"\b[XY]\b(?:'s)?|,|\.\.\.", text) if cue in run.split())
     return GenericRule(text, query.strip(), cue, re.compile(regex), "noun" in words)
 
 

@@ -9,32 +9,31 @@ Pairs that are mentioned more are recaptured more, so like is compared with like
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from math import fsum
+from math import fsum, sqrt
 from typing import NamedTuple
 
 from workers.extract.lexicon import FUNCTION_WORDS
 from workers.extract.rules import GAP
-from workers.relations.generic import GenericRule
+from workers.relations.generic import GenericRule, spaced
 from workers.relations.reading import Mention
 
 Pair = tuple[str, str]  # the keys of a subject and an object
 MAX_EXACT = 6  # words between the names of a wording without a gap
-CEILING = 0.97  # Even the best wording is sometimes misread.
+# Recaptures are too few to tell a good wording from a perfect one. So precision is capped: for any
+# rule, for one with a gap, and for one of function words alone.
+CEILING, _CEILING_GAPPED, _CEILING_VAGUE = 0.97, 0.94, 0.85
 UNTRIED = 0.95  # the precision of a generic rule that has had no trial
 KEEP = 0.5  # the precision from which a learned wording is a rule
-_KEEP_VAGUE, _SURE = 0.7, 0.9
+_KEEP_VAGUE, _SURE = 0.8, 0.85
 # How many recaptures it takes to outweigh the belief that a wording says nothing, or that a generic
 # rule is right.
 _LEARNED_WEIGHT, _GENERIC_WEIGHT = 1.5, 5.0
+_CAUTION = 0.3  # standard deviations taken off the recaptures, as many wordings are tried
 _MIN_HITS, _DECIDED = 3, 4.0
 
 
 def _marked(text: str, mention: Mention) -> str:
     return f"{text} ({mention.implied} is the topic)" if mention.implied else text
-
-
-def _spaced(words: list[str]) -> str:
-    return " ".join(words).replace(" ,", ",").replace(" 's", "'s")
 
 
 def generic_match(mention: Mention, rules: Sequence[GenericRule]) -> str | None:
@@ -66,7 +65,10 @@ def wordings(mention: Mention) -> list[str]:
             for size in (3, 2, 1):
                 if size < len(between) and _is_content(between[-size]):
                     found.append([first, GAP, *between[-size:], second])
-    return [_marked(_spaced(words), mention) for words in found]
+    texts = [spaced(words) for words in found]
+    for name in mention.quoted:  # A quoted and a bare name are different things.
+        texts = [text.replace(name, f'"{name}"') for text in texts]
+    return [_marked(text, mention) for text in texts]
 
 
 def _is_content(word: str) -> bool:
@@ -143,13 +145,18 @@ def _measure(examples: Sequence[Example], given: Mapping[Pair, bool]) -> dict[st
             found[text] = (hits + CEILING * _GENERIC_WEIGHT) / (most + _GENERIC_WEIGHT)
         elif hits >= _MIN_HITS or most >= _DECIDED:
             least = fsum(chance[n] for n, _ in pairs.values())
-            telling = max(hits - least, 0) / (max(most - least, 0) + _LEARNED_WEIGHT)
-            found[text] = telling + (1 - telling) * base
+            beyond_luck = max(hits - least - _CAUTION * sqrt(hits), 0)
+            telling = beyond_luck / (max(most - least, 0) + _LEARNED_WEIGHT)
+            found[text] = telling + min(telling, 1 - telling) * base if telling < 1 else 1
         if text not in generic and (right := sum(given.get(pair, False) for pair in pairs)) >= 2:
             # Seeds can teach where the label never occurs: is a seed's name linked to its partner?
             tried = min(sum(pair[role] in known[role] for pair in pairs) for role in (0, 1))
             found[text] = max(found.get(text, 0), right / (tried + 0.5))
-    return {text: round(min(precision, CEILING), 3) for text, precision in found.items()}
+    return {text: round(min(precision, _ceiling(text)), 3) for text, precision in found.items()}
+
+
+def _ceiling(text: str) -> float:
+    return _CEILING_VAGUE if not query_of(text) else _CEILING_GAPPED if GAP in text else CEILING
 
 
 def precisions(examples: Sequence[Example], given: Mapping[Pair, bool]) -> dict[str, float]:

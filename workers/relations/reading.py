@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from workers.extract.inflect import plural
-from workers.extract.lexicon import ARTICLES, NEGATIONS, NOUN_VERBS
+from workers.extract.lexicon import ARTICLES, NEGATIONS, NOUN_VERBS, PREPOSITIONS
 from workers.extract.words import NOUN, VERB, shape
 from workers.relations.arguments import ROLES, SUBJECT, Arguments
 from workers.relations.generic import GenericRule
@@ -33,8 +33,14 @@ class Mention(NamedTuple):
     middle: list[str]  # from X to Y, or from Y to X
     after: list[str]
     implied: str  # "X" or "Y" if that one is the document's topic, and is not named here
-    nearest: bool  # no other name of the first one's class stands between them
+    quoted: str  # those of "X" and "Y" that are in quotes
+    nearest: bool  # no other name of the first one's class is closer to the second
     partial: bool  # the second name only modifies another noun
+
+
+def _is_taken(previous: tuple[int, Names], i: int, second: Names) -> bool:
+    """Whether the name at `i` ends an item of a series: "Lima in Peru, Quito in Ecuador"."""
+    return i - previous[0] <= 6 and bool(previous[1].roles & second.roles) and not second.implied
 
 
 class Reader:
@@ -64,14 +70,21 @@ class Reader:
             if not (first.roles or cued):
                 continue
             passed = 0
-            for j, second in lists[n + 1 : n + 1 + _MAX_PASSED]:
+            for m, (j, second) in enumerate(lists[n + 1 : n + 1 + _MAX_PASSED], n + 1):
                 if j - i > MAX_BETWEEN:
+                    break
+                if n and words[i + 1 : j] == [","] and _is_taken(lists[n - 1], i, second):
                     break
                 for role in ROLES:
                     a, b = first.roles >> role & 1, second.roles >> (1 - role) & 1
                     novel = cued and ((a and not second.roles) or (b and not first.roles))
                     if ((a and b) or novel) and self._is_asserted(words, i, j, first, second):
-                        nearest = not passed >> role & 1
+                        closer = [
+                            u.roles
+                            for k, u in lists[m + 1 : m + 2]
+                            if words[j + 1] in PREPOSITIONS and k - j <= 5
+                        ]
+                        nearest = not (passed | sum(closer)) >> role & 1
                         yield self._mention(words, i, j, (first, second), role, nearest)
                 passed |= second.roles
 
@@ -88,13 +101,17 @@ class Reader:
         subjects, objects = both if role == SUBJECT else both[::-1]
         after = words[j + 1 : j + 1 + _AFTER] or [""]
         modifies = after[0] == "'s" or (shape(after[0]) == NOUN and after[0] not in NOUN_VERBS)
+        sole = (
+            subjects.spellings[-1:] if role == SUBJECT else subjects.spellings[:1]
+        )  # "the capital"
         return Mention(
-            subjects.spellings,
+            sole if self.nouns.intersection(words[i : j + 3]) else subjects.spellings,
             objects.spellings,
             words[max(i - _BEFORE, 0) : i],
             ["XY"[role], *self._undescribed(words[i + 1 : j], 1 - role), "YX"[role]],
             after,
             "X" if subjects.implied else "Y" if objects.implied else "",
+            "X" * subjects.quoted + "Y" * objects.quoted,
             nearest,
             modifies and not both[1].quoted and not after[0].endswith("ing"),
         )

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from storage.arrays import Array
+from storage.arrays import Array, lookup, ranges
 from storage.index import Index
 from storage.segment import Phrases, Segment
 from storage.tokens import OPEN_QUOTE
@@ -27,14 +27,7 @@ class Found(NamedTuple):
 
 
 def _words(words: Collection[str]) -> Phrases:
-    return Phrases([[form] for word in sorted(words) for form in {word, word.capitalize()}])
-
-
-def _holding(segment: Segment, phrases: Phrases) -> Array:
-    """A mask of the sentences that hold one of some phrases."""
-    mask = np.zeros(len(segment.breaks), bool)
-    mask[segment.sentence_of(segment.locate(phrases)[1])] = True
-    return mask
+    return Phrases([[form] for word in sorted(words) for form in (word, word.capitalize())])
 
 
 def _topics(segment: Segment, reader: Reader, titles: Mapping[int, str]) -> dict[int, Topic]:
@@ -91,7 +84,8 @@ class Search:
             sentences = segment.sentence_of(positions)
             near = (np.diff(sentences) == 0) & (np.diff(positions) <= MAX_BETWEEN)
             near &= (marks[1:] | marks[:-1] == _BOTH) & (np.diff(positions) > 0)
-            cued = _holding(segment, cues)
+            cued = np.zeros(len(segment.breaks), bool)
+            cued[segment.sentence_of(segment.locate(cues)[1])] = True
             unread = np.zeros(len(cued), bool)
             unread[sentences[1:][near]] = unread[sentences[cued[sentences]]] = True
             self._parts.append(_Part(segment, topics, cued, unread))
@@ -107,14 +101,26 @@ class Search:
 
     def rest(self, rules: Sequence[Sequence[str]]) -> Iterator[Found]:
         """Mentions in the sentences not yet read that hold all the words of some rule."""
-        words = {word: _words([word]) for rule in rules for word in rule}
+        words = sorted({word for rule in rules for word in rule})
+        rows = [[words.index(word) for word in rule] for rule in rules]
+        phrases = _words(words)
         for part in self._parts:
-            if part.unread.any():
-                holding = {word: _holding(part.segment, forms) for word, forms in words.items()}
-                mask = np.zeros_like(part.unread)
-                for rule in rules:
-                    mask |= np.all([part.unread, *(holding[word] for word in rule)], axis=0)
-                yield from self._read(part, mask)
+            segment, unread = part.segment, np.flatnonzero(part.unread)
+            starts = segment.breaks[unread].astype(np.int64) + 1
+            sizes = segment.breaks[unread + 1] - starts
+            numbers = np.full(len(segment.hashes) + 1, len(words))  # of each token id's word
+            numbers[lookup(segment.hashes, phrases.words)[phrases.ids]] = (
+                np.arange(2 * len(words)) // 2
+            )
+            holds = np.zeros((len(words) + 1, len(unread)), bool)
+            holds[
+                numbers[segment.ids[ranges(starts, sizes)]],
+                np.repeat(np.arange(len(unread)), sizes),
+            ] = True
+            mask = np.zeros_like(part.unread)
+            for row in rows:
+                mask[unread[holds[row].all(0)]] = True
+            yield from self._read(part, mask)
 
     def _read(self, part: _Part, mask: Array) -> Iterator[Found]:
         segment, sentences = part.segment, np.flatnonzero(mask & part.unread)
