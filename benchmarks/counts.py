@@ -4,6 +4,9 @@
 
 DB supplies each class's candidates and bootstrapped seeds. All evidence is OpenSearch counts: every
 candidate starts at even odds. The seeds' counts train all three alike, and are reported apart.
+
+With --joined, DB should hold less than the cluster does. The counts are then added to its stored
+probabilities, as the daemon adds them, and the figures before and after are shown.
 """
 
 import argparse
@@ -14,10 +17,11 @@ from pathlib import Path
 
 import numpy as np
 import trio
+from scipy.special import expit
 
 from daemon import answers, plots
 from daemon.terminal import print_table
-from storage import database, focus
+from storage import database, focus, receipts
 from storage.index import Index
 from workers.assess import metrics
 from workers.assess.paper import bootstrap, counting, method, model
@@ -123,6 +127,30 @@ def compare(db, predicate, key, count, sample):
     return {"candidates": len(names), "fixed": fixed, "training": training, **curves}
 
 
+def joined(db, predicate, key, count):
+    """Rows for before and after. With no budget, facts are independent, and can share batches."""
+    if not (planned := plan.prepare(database.path_of(db), predicate, "cluster", True)):
+        return []
+    chosen, seeds = planned.discriminators, planned.positive + planned.negative
+    for seed, row in zip(seeds, rows_of(count, [s.names for s in seeds], chosen), strict=True):
+        seed.bought = dict(zip([*range(len(chosen)), ALONE], row, strict=True))
+    if not (trained := buyer.train(len(chosen), planned.positive, planned.negative)):
+        return []
+    shops = [Buyer(chosen, trained, [case]) for case in planned.cases]
+    while wanted := [(shop, *asked) for shop in shops if (asked := shop.wanted())]:
+        counts = count([buyer.query(chosen, case, slot) for _, case, slot in wanted])
+        for (shop, _, slot), found in zip(wanted, counts.tolist(), strict=True):
+            shop.record(slot, found)
+    before = {fact.names: fact.local for fact in receipts.assessed(db, predicate)}
+    after = before | {case.names: shop.log_odds(case) for shop in shops for case in shop.cases}
+    spent, rows = sum(len(case.bought) for case in seeds + planned.cases), []
+    for queries, scores in ((0, before), (spent, after)):
+        marked = key.mark((expit(log_odds), names) for names, log_odds in scores.items())
+        figures = metrics.figures([m.probability for m in marked], [m.right for m in marked])
+        rows.append({"name": predicate.name, "queries": queries, **figures})
+    return rows
+
+
 def summary(name, result):
     """Dynamic selection at half the fixed five's queries, or where it stops before that."""
     spent, reached = max(point for point in result["dynamic"] if point[0] <= 3)
@@ -146,16 +174,21 @@ def main():
     parser.add_argument("--sample", type=int, default=1500, help="candidates of each class")
     parser.add_argument("--cache", type=Path, help="a file that keeps the counts between runs")
     parser.add_argument("--plots", type=Path, help="a folder for SVG plots")
+    parser.add_argument("--joined", action="store_true")
     args = parser.parse_args()
     known = json.loads(args.cache.read_text()) if args.cache and args.cache.exists() else {}
     count = counter(OpenSearch(url=args.url, index=args.index), known)
     db, results = database.connect(args.database), {}
-    for predicate in focus.running(db, "class"):
+    for predicate in focus.running(db, None if args.joined else "class"):
         if path := answers.find(args.gold, predicate.name):
             key = answers.read(path, predicate)
-            results[predicate.name] = compare(db, predicate, key, count, args.sample)
+            run = joined if args.joined else partial(compare, sample=args.sample)
+            results[predicate.name] = run(db, predicate, key, count)
             if args.cache:
                 args.cache.write_text(json.dumps(known))
+    if args.joined:
+        print_table([row for rows in results.values() for row in rows])
+        return
     print_table([summary(*item) for item in results.items()])
     for name, result in results.items():
         print(f"\n{name}: queries for training {result['training']}; AP by queries a candidate")

@@ -34,7 +34,7 @@ from workers.assess.remote.buyer import ALONE, SETTLED, Case
 FIRST_DISCRIMINATORS, MAX_DISCRIMINATORS = 10, 16
 MAX_OPEN = 20_000  # the most uncertain facts; more than any day's quota reaches
 _SEED_LOG_ODDS = 2.2  # 0.9
-_LEARNED_RULES = 30
+_RELATION_RULES = 50
 
 
 @dataclass(frozen=True)
@@ -131,14 +131,15 @@ def _distinct(count: Count, facts: Sequence[Assessed], ignores_case: bool) -> li
 
 
 def _phrases(db: Connection, predicate: Predicate) -> list[Discriminator]:
-    """The generic discriminators, then those of the best learned rules."""
-    labels, arity = predicate.spec["labels"], 1 + (predicate.kind == "relation")
-    pool = generic(labels, predicate.spec["patterns"]) if arity == 1 else []
-    for learned in (False, True)[2 - arity :]:
-        texts = [rule.text for rule in rules.of(db, predicate.id, learned=learned)]
-        found = list(filter(None, (from_rule(text, labels[0], arity) for text in texts)))
-        pool += found[:_LEARNED_RULES] if learned else found
-    return pool
+    """A class's generic discriminators, or the binary ones that a relation's best rules spell.
+
+    A class's learned contexts would repeat its local mistakes: "in southern X" fits a continent.
+    """
+    labels = predicate.spec["labels"]
+    if predicate.kind == "class":
+        return generic(labels, predicate.spec["patterns"])
+    best = rules.of(db, predicate.id, learned=True)[:_RELATION_RULES]
+    return list(filter(None, (from_rule(rule.text, labels[0], 2) for rule in best)))
 
 
 def offered(phrases: Sequence[Discriminator], ignores_case: bool) -> list[Discriminator]:
