@@ -11,11 +11,6 @@ def titles(db: Connection) -> dict[int, str]:
     return dict(rows)
 
 
-def segments_after(db: Connection, segment_id: int | None) -> set[int]:
-    """The index segments that are newer than one."""
-    return {row[0] for row in db.execute("SELECT id FROM segments WHERE id > ?", [segment_id or 0])}
-
-
 def evidence(db: Connection, relation: Predicate) -> list[Evidence]:
     """All the stored evidence of a relation."""
     rows = db.execute(

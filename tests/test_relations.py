@@ -91,6 +91,27 @@ def test_the_plain_form_of_a_verb(pair):
     assert verb_base(form) == base
 
 
+@pytest.mark.parametrize(
+    ("label", "kind", "text", "pair"),
+    [
+        ("tributary of", "name", "The Aare is a tributary of the Rhine.", ("Aare", "Rhine")),
+        ("flows into", "name", "The Aare flows into the Rhine.", ("Aare", "Rhine")),
+        ("married to", "name", "Ann Lee was married to Bo Ek.", ("Ann Lee", "Bo Ek")),
+        ("treats", "term", "Often quinine treats yellow fever.", ("quinine", "yellow fever")),
+        (
+            "treats",
+            "term",
+            "There yellow fever is treated by quinine.",
+            ("quinine", "yellow fever"),
+        ),
+    ],
+)
+def test_both_arguments_can_be_of_one_class_or_common_nouns(label, kind, text, pair):
+    known, rules = members(", ".join(pair), kind), generic_rules([label])
+    mentions = Reader(Arguments(known, known, [["thing"]] * 2), rules).mentions(tokenize(text))
+    assert [(*m.subjects, *m.objects) for m in mentions if generic_match(m, rules)] == [pair]
+
+
 def test_lists_are_distributed():
     found = pairs("stars in", 'Ann Lee and Bo Ek starred in films such as "Dawn" and "Dusk".')
     assert found == list(product(["Ann Lee", "Bo Ek"], ["Dawn", "Dusk"]))
@@ -187,6 +208,11 @@ def test_a_wording_is_learned_and_finds_a_pair_that_the_label_misses(project):
     assert f"{CITIES[0]} is the capital of {LANDS[0]}." in explained
     assert f"{CITIES[0]} is in City" in explained
 
+    project.write(
+        "CapitalOf.tsv", "".join(f"{c}\t{n}\n" for c, n in zip(CITIES, LANDS, strict=True))
+    )
+    assert "CapitalOf" in project.run("evaluate", "--gold", "CapitalOf.tsv").stdout
+
     project.run("reject", "CapitalOf", f"{CITIES[0]} / {LANDS[0]}")
     project.finish()
     assert project.sql("SELECT probability FROM relations WHERE subject = ?", CITIES[0]) == [(0,)]
@@ -202,7 +228,8 @@ def test_seed_pairs_teach_when_the_label_never_occurs(project):
 
 def test_a_few_new_documents_are_read_with_the_stored_rules(project):
     write_atlas(project)
-    project.write("atlas/filler.txt", ("-" * 99 + "\n") * 52_000)  # Small corpora always retrain.
+    filler = "".join(f"{n:0999}\n" for n in range(5200))  # A small corpus always trains again.
+    project.write("atlas/filler.txt", filler)
     project.finish("--corpus", "atlas")
     project.write("atlas/new.txt", f"{LANDS[3]} is governed from {CITIES[3]} to this day.")
     log = project.finish()

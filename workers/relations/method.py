@@ -86,7 +86,7 @@ def assess(db: Connection, job: Job) -> Outcome:
     }
     generic = generic_rules(relation.spec["labels"])
     train = job.train or "precision" not in state
-    index = Index(db, None if train else relations.segments_after(db, state["seen"]["segment"]))
+    index = Index(db, after=0 if train else state["seen"]["segment"])
     search = Search(index, Reader(arguments, generic), relations.titles(db))
     read = list(_read(search.sample(SAMPLE if train else 0), generic))
     if train:

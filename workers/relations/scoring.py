@@ -24,7 +24,7 @@ def _log_odds(p: float) -> float:
 def _membership(probability: float, purity: float) -> float:
     """P(class), given also that the name fills a place whose names are members at `purity`."""
     boost = max(1, _SLOT_WEIGHT * purity / (1 - purity))
-    p = max(probability, _UNMET) if probability else _UNMET
+    p = max(probability, _UNMET)
     return p * boost / (p * boost + 1 - p)
 
 
