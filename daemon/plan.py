@@ -137,7 +137,7 @@ def _plan_sources(db: Connection, config: Config, corpora: Sequence[str]) -> Non
 def apply(
     db: Connection, config: Config, corpora: Sequence[str] = (), classes: Sequence[str] = ()
 ) -> None:
-    """Make the configuration take effect. Run it in one transaction, so a refusal leaves no trace."""
+    """Make the configuration take effect. In one transaction, a refusal leaves no trace."""
     _plan_focus(db, config, classes)
     _plan_sources(db, config, corpora)
 

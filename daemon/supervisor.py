@@ -23,7 +23,7 @@ _ALWAYS = ("corpus.actor", "corpus.indexer", "search.local", "assess.actor")
 def _needed(db: Connection) -> list[str]:
     """The modules whose actors have anything to do. The others are never imported."""
     modules = list(_ALWAYS)
-    if any(source.kind != "corpus" for source in sources.active(db)):
+    if sources.any_network(db):
         modules += ["search.actor", "assess.remote.actor"]
     if focus.running(db, "event"):
         modules.append("events.actor")

@@ -35,12 +35,13 @@ def _planes(array: Array) -> Array:
 
 def write(folder: Path, suffix: str, arrays: Mapping[str, Array], *, compress: bool = False) -> str:
     """Write, sync and then name a file, so that a crash never leaves a named one incomplete."""
-    layout, chunks = {}, []
+    layout = {}
+    chunks: list[memoryview] = []
     for name, array in arrays.items():
         planes = _planes(np.ascontiguousarray(array))
         packed = [zstandard.compress(plane.tobytes(), 1) for plane in planes] if compress else []
         layout[name] = [array.dtype.str, array.shape, *map(len, packed)]
-        chunks += [*map(memoryview, packed)] or [planes.T.reshape(-1).data]
+        chunks += [memoryview(chunk) for chunk in packed] or [planes.T.reshape(-1).data]
     header = memoryview(json.dumps(layout).encode() + b"\n")
     checksum = xxhash.xxh3_128()
     folder.mkdir(exist_ok=True)
@@ -64,7 +65,7 @@ def verify(path: Path) -> None:
         status = path.stat()
         if (path, status.st_ctime_ns, status.st_size) not in _verified:
             with path.open("rb") as file:
-                checksum = hashlib.file_digest(file, xxhash.xxh3_128)  # type: ignore[arg-type]
+                checksum = hashlib.file_digest(file, xxhash.xxh3_128)
             if checksum.hexdigest() != path.stem:
                 raise UnavailableError(f"the index file {path} is damaged")
             _verified.add((path, status.st_ctime_ns, status.st_size))

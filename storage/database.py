@@ -1,32 +1,33 @@
 """Opening the database, its format versions, and transactions."""
 
 import math
+import os
 import sqlite3
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from storage.errors import KnowItAllError, UsageError
+
+if TYPE_CHECKING:
+    from sqlite_utils import Database
 
 Connection = sqlite3.Connection
 APPLICATION_ID = 0x4B6E6F77  # "Know"
 LOCK_WAIT_SECONDS = 60
 _POLL_SECONDS = 0.002  # Shorter than the daemon's pause between batches, so commands get a turn.
+Migration = Callable[["Database"], object]
 
 
-def _create(db: Connection) -> None:
+def _create(db: "Database") -> None:
     for path in sorted((Path(__file__).parent / "schema").glob("*.sql")):
-        statement = ""
-        for line in path.read_text("utf-8").splitlines(keepends=True):
-            statement += line
-            if sqlite3.complete_statement(statement):  # executescript would commit
-                db.execute(statement)
-                statement = ""
+        db.executescript(path.read_text("utf-8"))
 
 
 # Step n takes a database from format version n to n + 1. A released step never changes.
-MIGRATIONS: Sequence[Callable[[Connection], None]] = (_create,)
+MIGRATIONS: Sequence[Migration] = (_create,)
 
 
 def _patiently(db: Connection, statement: str) -> None:
@@ -91,19 +92,26 @@ def connect(
     path: Path,
     *,
     create: bool = False,
-    migrations: Sequence[Callable[[Connection], None]] = MIGRATIONS,
+    migrations: Sequence[Migration] = MIGRATIONS,
 ) -> Connection:
     """Open a database and bring it to the current format. Rows can be read by column name."""
     if not create and not path.exists():
         raise UsageError(f"There is no database at {path}. Run `start` first, or use --db.")
     try:
-        db = sqlite3.connect(path, LOCK_WAIT_SECONDS, isolation_level=None, check_same_thread=False)
+        # Reading in WAL mode makes files beside the database, unless it is known not to change.
+        frozen = not (create or os.access(path.parent, os.W_OK) or Path(f"{path}-wal").exists())
+        uri = path.absolute().as_uri() + "?immutable=1" * frozen
+        db = sqlite3.connect(
+            uri, LOCK_WAIT_SECONDS, isolation_level=None, check_same_thread=False, uri=True
+        )
         db.row_factory = sqlite3.Row
         if _version(db, path, len(migrations)) < len(migrations):
+            from sqlite_utils import Database  # slow to import, and only migrations need it
+
             _patiently(db, "PRAGMA journal_mode = WAL")
             with transaction(db):
                 for step in migrations[_version(db, path, len(migrations)) :]:
-                    step(db)
+                    step(Database(db, recursive_triggers=False, execute_plugins=False))
                 db.execute(f"PRAGMA application_id = {APPLICATION_ID}")
                 db.execute(f"PRAGMA user_version = {len(migrations)}")
     except sqlite3.Error as error:

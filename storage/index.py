@@ -42,7 +42,7 @@ class Index:
     def quote(self, segment: Segment, sentences: Array) -> list[tuple[int, int, str]]:
         """The text id, offset and wording of each sentence; no wording if it was just deleted."""
         spans = segment.spans(np.asarray(sentences, np.int64))
-        quoted = {}
+        quoted: dict[tuple[int, int, int], tuple[int, int, str]] = {}
         for text_id, group in groupby(sorted(set(spans)), key=lambda span: span[0]):
             text = documents.text(self.db, text_id) or ""
             quoted |= {span: (text_id, span[1], text[span[1] : span[2]]) for span in group}

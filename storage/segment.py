@@ -8,9 +8,14 @@ import numpy as np
 import xxhash
 
 from storage import arrayfile, tokens
-from storage.arrays import Array, lookup, mix, ranges
+from storage.arrays import Array, firsts, lookup, mix, ranges
 
 _CHUNK = 2_000_000  # candidate positions checked at once, which bounds a search's memory
+_SIEVE = 1 << 21  # slots of the table that rules out most of them before any binary search
+
+
+def _slot(pairs: Array) -> Array:
+    return np.asarray(((pairs >> 32) * 1_000_003 + pairs) & (_SIEVE - 1))
 
 
 def word_hashes(words: Sequence[str]) -> Array:
@@ -57,7 +62,7 @@ def build(folder: Path, text_ids: Sequence[int], texts: Sequence[str]) -> str:
     keyed = ids.astype(np.uint64) << np.uint64(32) | np.arange(len(ids), dtype=np.uint64)
     keyed.sort()
     breaks = np.flatnonzero(ids == 0)
-    firsts = np.minimum(breaks + 1, len(ids) - 1)
+    openers = np.minimum(breaks + 1, len(ids) - 1)
     text_starts = np.cumsum([0] + [len(text) + 1 for text in texts])
     # The line break that the scan adds to each text is the last token to end within it.
     bounds = np.searchsorted(np.maximum.accumulate(scan.ends), text_starts, "right") - 1
@@ -72,7 +77,7 @@ def build(folder: Path, text_ids: Sequence[int], texts: Sequence[str]) -> str:
         "text_ids": np.array(text_ids, np.int64),
         "text_hashes": word_hashes(texts),
         "bounds": bounds,
-        "sentence_starts": (scan.starts[firsts] - base).astype(np.int32),
+        "sentence_starts": (scan.starts[openers] - base).astype(np.int32),
         "sentence_ends": (scan.ends[np.append(breaks[1:] - 1, 0)] - base).astype(np.int32),
     }
     return arrayfile.write(folder, ".segment", arrays)
@@ -132,34 +137,44 @@ class Segment:
         numbers = np.flatnonzero(phrases.sizes)
         if not len(numbers):
             return numbers, numbers
-        # Each phrase is sought around its rarest word. Phrases that have that word at the same
-        # place and the same length share one pass over its positions.
-        ranked = frequency.astype(np.int64)[phrases.ids] << 32 | np.arange(len(phrases.ids))
-        rarest = np.minimum.reduceat(ranked, phrases.starts[numbers])
-        numbers, rarest = numbers[rarest >> 32 > 0], rarest[rarest >> 32 > 0] & 0xFFFFFFFF
-        place = rarest - phrases.starts[numbers]
-        shapes, shape_of = np.unique(
-            local[phrases.ids[rarest]] << 32 | place << 16 | phrases.sizes[numbers],
-            return_inverse=True,
-        )
-        wanted = mix(phrases.hashes[numbers], shape_of.astype(np.uint64))
+        # Each phrase is sought around its rarest word, by the rarer of that word's neighbours.
+        # Phrases with the same word and side share one pass over its positions.
+        words, counts = local[phrases.ids], frequency.astype(np.int64)[phrases.ids]
+        rarest = np.minimum.reduceat(counts << 32 | np.arange(len(words)), phrases.starts[numbers])
+        numbers, at = numbers[rarest >> 32 > 0], rarest[rarest >> 32 > 0] & 0xFFFFFFFF
+        place = at - phrases.starts[numbers]
+        left, right = place > 0, place < phrases.sizes[numbers] - 1
+        side = np.where(right & ~(left & (counts[at - left] < counts[at + right])), 1, -1 * left)
+        wanted = (words[at] * 3 + side + 1) << 32 | words[at + side]
         order = np.argsort(wanted)
-        wanted, numbers = wanted[order], numbers[order]
-        lows = self.offsets[shapes >> 32].astype(np.int64)
-        sizes = self.offsets[(shapes >> 32) + 1] - lows
+        wanted, numbers, place = wanted[order], numbers[order], place[order]
+        sieve = np.zeros(_SIEVE, bool)
+        sieve[_slot(wanted)] = True
+        passes = (wanted >> 32)[firsts(wanted >> 32)]
+        lows = self.offsets[passes // 3].astype(np.int64)
+        sizes = self.offsets[passes // 3 + 1] - lows
         cuts = np.flatnonzero(np.diff(np.cumsum(sizes) // _CHUNK)) + 1
         found = []
-        for part in np.split(np.arange(len(shapes)), cuts):
-            shape = np.repeat(part, sizes[part])
-            starts = self.positions[ranges(lows[part], sizes[part])] - (
-                shapes[shape] >> 16 & 0xFFFF
-            )
-            lengths = shapes[shape] & 0xFFFF
-            lengths[(starts < 0) | (starts + lengths > len(self.ids))] = 0
-            seen = mix(fold(self.hashes, starts, lengths, self.ids), shape.astype(np.uint64))
-            low = lookup(wanted, seen)
-            hit = np.flatnonzero(low >= 0)
-            hit = hit[self.live[self.text_of(starts[hit])]]
-            copies = np.searchsorted(wanted, seen[hit], "right") - low[hit]
-            found.append((numbers[ranges(low[hit], copies)], np.repeat(starts[hit], copies)))
+        for part in np.split(np.arange(len(passes)), cuts):
+            anchors = self.positions[ranges(lows[part], sizes[part])]
+            beside = self.ids[anchors + np.repeat(passes[part] % 3 - 1, sizes[part])]
+            seen = np.repeat(passes[part] << 32, sizes[part]) | beside
+            kept = np.flatnonzero(sieve[_slot(seen)])
+            low, high = (np.searchsorted(wanted, seen[kept], edge) for edge in ("left", "right"))
+            rows = ranges(low, high - low)
+            which, starts = numbers[rows], np.repeat(anchors[kept], high - low) - place[rows]
+            whole = self._matches(words, phrases.starts[which], phrases.sizes[which], starts)
+            found.append((which[whole], starts[whole]))
         return np.concatenate([n for n, _ in found]), np.concatenate([p for _, p in found])
+
+    def _matches(self, words: Array, begins: Array, sizes: Array, starts: Array) -> Array:
+        """Which runs of words stand at their positions, in a live text."""
+        whole = (starts >= 0) & (starts + sizes <= len(self.ids))
+        open_, step = np.flatnonzero(whole), 0
+        while len(open_):
+            same = self.ids[starts[open_] + step] == words[begins[open_] + step]
+            whole[open_[~same]] = False
+            step += 1
+            open_ = open_[same & (sizes[open_] > step)]
+        hits = np.flatnonzero(whole)
+        return np.asarray(hits[self.live[self.text_of(starts[hits])]])

@@ -33,6 +33,11 @@ def active(db: Connection) -> list[Source]:
     return [source for source in everything(db) if source.active]
 
 
+def any_network(db: Connection) -> bool:
+    """Whether any source in use is not a corpus."""
+    return any(source.kind != "corpus" for source in active(db))
+
+
 def put(db: Connection, name: str, spec: Mapping[str, Any], origin: str) -> None:
     """Use a source, new or not. A changed corpus spec has its files read again."""
     text = json.dumps(spec, sort_keys=True)

@@ -115,7 +115,8 @@ def scan(texts: Sequence[str]) -> Scan:
     widths[np.cumsum([len(part) for part in parts[1:]], dtype=np.int64) - 1] -= 1
 
     vocabulary: defaultdict[str, int] = defaultdict(count(1).__next__, {BREAK: 0})
-    sizes, flat = [], []
+    sizes: list[int] = []
+    flat: list[int] = []
     for piece in numbers:
         spans = _spans(piece)
         sizes.append(len(spans))

@@ -72,7 +72,7 @@ async def _spawn() -> Worker:
             [sys.executable, "-P", "-m", "workers.serve", str(os.getpid())],
             stdin=theirs.fileno(),
             env=os.environ | _ONE_THREAD | {"PYTHONPATH": os.pathsep.join(sys.path)},
-            start_new_session=True,  # Ctrl-C is for the daemon, which then ends its workers.
+            process_group=0,  # Ctrl-C is for the daemon, which then ends its workers.
         )
     return Worker(process, ours)
 

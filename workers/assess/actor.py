@@ -80,9 +80,9 @@ class _Assessor:
     async def step(self) -> float | None:
         rt = self.rt
         if rt.is_busy("corpus"):  # A fixed corpus must give fixed results, so see all of it.
-            return 1
+            return 0.2
         began = trio.current_time()
-        crawling = any(source.kind != "corpus" for source in await rt.read(sources.active))
+        crawling = await rt.read(sources.any_network)
         impatient = crawling and began > self.last_run + _PATIENCE_SECONDS
         if not impatient and not await rt.read(_caught_up):
             return 1

@@ -88,6 +88,8 @@ class _Reader:
         return max(RESCAN_SECONDS, min(250 * cost, 900))
 
     async def _read(self, source: Source, spec: Corpus, files: Files) -> None:
+        deadline = trio.CancelScope()
+
         async def store(parts: list[FilePart]) -> None:
             await self.rt.write(sources.add_parts, source.name, parts)
             deadline.relative_deadline = 600
@@ -100,7 +102,6 @@ class _Reader:
             with trio.fail_after(600) as deadline:  # for each batch, however long the file
                 await self.rt.stream(store, walk.read, spec, files, source.origin == "sample")
 
-        deadline = trio.CancelScope()
         for (path, version), error in await self.rt.sift(files, work):
             await store([FilePart(path, version, [], [error], unread=True)])
 

@@ -7,7 +7,7 @@ from pathlib import Path
 import structlog
 import trio
 
-from storage import arrayfile, catalog, database, documents, failures, segment, tokens
+from storage import arrayfile, catalog, database, documents, failures, segment, sources, tokens
 from storage.errors import UnavailableError
 from workers.runtime import Runtime
 
@@ -61,8 +61,8 @@ class _Indexer:
             batches = [texts]
         with rt.busy("index"):
             await rt.each("indexing", batches, self._index)
-        if batches and not reading:
-            self.not_before = trio.current_time() + _GATHER_SECONDS * (len(batches) == 1)
+        if len(batches) == 1 and await rt.read(sources.any_network):
+            self.not_before = trio.current_time() + _GATHER_SECONDS
         return max(wait, 0.1) if waiting else None
 
     async def _index(self, text_ids: Sequence[int]) -> None:

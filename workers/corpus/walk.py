@@ -69,7 +69,9 @@ def _is_unmounted(path: str, version: str) -> bool:
     return bool(moved) and not any(folder.iterdir())
 
 
-def survey(path: str, old_root: str | None, known: Mapping[str, str], ignored: str | None) -> Survey:
+def survey(
+    path: str, old_root: str | None, known: Mapping[str, str], ignored: str | None
+) -> Survey:
     """Walk a corpus. A file counts as gone only where its folder could really be read."""
     found = Survey()
     unreadable: list[str] = []

@@ -35,7 +35,7 @@ def _contexts(census: Census) -> Iterator[_Contexts]:
         for offset in offsets:
             if abs(offset) > 1:
                 inside &= near[offset - offset // abs(offset)] != 0
-        at = np.flatnonzero(inside).astype(np.int32)
+        at: Array = np.flatnonzero(inside).astype(np.int32)
         phrase = [near[offset][at] for offset in offsets]
         keys = np.zeros(len(at), np.uint64)
         for word in phrase:
@@ -105,7 +105,8 @@ def build(segments: Sequence[Segment], terms: bool, *, whole: bool = True) -> di
     rank = np.arange(len(census.rows)) - heads[census.rows]
     examples = np.flatnonzero(rank < EXAMPLES)
     least = 1 if not whole else 4 if census.large else 2
-    hashes, templates, wording, quoted, blocks = [], [], [], [], []
+    hashes: list[Array] = []
+    templates, wording, quoted, blocks = [], [], [], []
     for found in _contexts(census):
         keys, words, column, block = _count(found, census, least)
         if found.template < QUOTED:

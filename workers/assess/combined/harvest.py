@@ -34,7 +34,8 @@ def evidence(
     for number, chosen, local in Corpus(index.segments).split(profile.example_positions[examples]):
         segment = index.segments[number]
         quotes = index.quote(segment, segment.sentence_of(local))
-        for i, quote in zip(chosen.tolist(), quotes, strict=True):
+        for i, (text_id, start, sentence) in zip(chosen.tolist(), quotes, strict=True):
             rule = rules.get(columns[i], ANY_CONTEXT)
-            found.append(Evidence(*named[owners[i]], rule, *quote, kinds[owners[i]]))
+            key, name = named[owners[i]]
+            found.append(Evidence(key, name, rule, text_id, start, sentence, kinds[owners[i]]))
     return found

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 from scipy import sparse
@@ -71,7 +72,9 @@ class Profile:
             pointers = np.pad(matrix.indptr, (0, len(kinds)), "edge")
             return sparse.csr_array((matrix.data, matrix.indices, pointers), (height, width))
 
-        arrays = {name: np.pad(getattr(self, name), (0, len(kinds))) for name in _ROW_ARRAYS}
+        arrays: dict[str, Any] = {
+            name: np.pad(getattr(self, name), (0, len(kinds))) for name in _ROW_ARRAYS
+        }
         arrays["kind"][len(self.kind) :] = kinds
         matrix = taller(self.matrix, len(self.hashes))
         return replace(self, matrix=matrix, graph=taller(self.graph, height), **arrays)
@@ -174,9 +177,12 @@ def extend(profile: Profile, arrays: Mapping[str, Array], rows: Array) -> Profil
         "example_positions": arrays["example_positions"],
         "example_columns": np.append(moved, np.int32(-1))[arrays["example_columns"]],
     }
+    joined: dict[str, Any] = {
+        name: np.concatenate([getattr(profile, name), more]) for name, more in added.items()
+    }
     return replace(
         profile,
         matrix=sparse.vstack([profile.matrix, matrix], format="csr"),
         graph=sparse.block_diag([profile.graph, graph[rows][:, rows]], format="csr"),
-        **{name: np.concatenate([getattr(profile, name), more]) for name, more in added.items()},
+        **joined,
     )

@@ -37,7 +37,7 @@ def _telling(tally: Tally, model: Model, sign: int) -> Iterator[tuple[int, list[
 
 def learned_rules(tally: Tally, model: Model) -> list[StoredRule]:
     """The most telling contexts, as queries for network sources."""
-    rules = []
+    rules: list[StoredRule] = []
     for column, words in _telling(tally, model, 1):
         if len(rules) < _QUERIES and "X" not in tally.profile.phrase_words(column)[1:-1]:
             weight = round(float(model.weights[1 + column]), 3)

@@ -1,0 +1,28 @@
+PYTHON ?= python3
+BIN := .venv/bin
+INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt -e
+
+.PHONY: run test
+
+# Extract the default classes from the sample that ships with the program.
+run: .venv/.run
+	$(BIN)/knowitall-daemon start --until-idle
+	@for name in City Country USState Actor Film; do \
+		printf '\n%s\n' $$name; $(BIN)/knowitall-daemon facts $$name --limit 5 || exit; done
+
+test: .venv/.test
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/pytest -n 2
+
+$(BIN)/python:
+	$(PYTHON) -m venv .venv
+
+.venv/.run: pyproject.toml constraints.txt | $(BIN)/python
+	$(INSTALL) .
+	touch $@
+
+.venv/.test: pyproject.toml constraints.txt | $(BIN)/python
+	$(INSTALL) '.[test,events,browse]'
+	touch $@ .venv/.run

@@ -1,0 +1,174 @@
+"""The default assessor, on an invented world whose truth is known."""
+
+import json
+import random
+
+import pytest
+
+from storage import database, focus
+from tests.conftest import Project
+from workers.assess import actor, job
+from workers.assess.settings import Assessor
+
+draw = random.Random(0)
+
+
+def invent(count):
+    syllables = [c + v for c in "bdfgklmnprstvz" for v in "aeiou"]
+    return ["".join(draw.sample(syllables, 3)).capitalize() for _ in range(count)]
+
+
+PORTS, HIDDEN, PEAKS, COASTS, PEOPLE = invent(60), invent(10), invent(60), invent(5), invent(400)
+BOTH, PAIR = PORTS[0], "Ulmar and Vessa"
+AS_PORT = [
+    "Ships dock at {} daily.",
+    "The harbour master of {} resigned.",
+    "Cargo was unloaded in {} by crane.",
+    "Ferries sail from {} at dawn.",
+]
+AS_PEAK = ["Climbers scaled {} in winter.", "The summit of {} is icy.", "Snow covers {} all year."]
+
+
+def world():
+    ports, peaks = [*PORTS, PAIR], [*PEAKS, BOTH]
+    lines = []
+    for names, label, contexts in ((ports, "ports", AS_PORT), (peaks, "peaks", AS_PEAK)):
+        for name in names:
+            lines += [f"Maps show {label} such as {name}.", f"We saw {name} and other {label}."]
+            lines += [context.format(name) for context in contexts * 2]
+    for name in HIDDEN:
+        lines += [context.format(name) for context in AS_PORT]
+        lines += [
+            "Goods reach {}, {} and {}.".format(p, name, q) for p, q in [draw.sample(PORTS, 2)] * 2
+        ]
+    for name in COASTS:  # Near misses: common, often used like a port, and once called one.
+        lines += [f"Ships dock at {name} daily.", f"The whole of {name} is sandy."] * 20
+        lines.append(f"Maps show ports such as {name}.")
+    for name in PEOPLE:
+        lines += [f"A letter to {name} was lost.", f"Nobody knew {name} well."]
+    lines += [f"They chose {PAIR} again."] * 5
+    draw.shuffle(lines)
+    return [" ".join(lines[at : at + 5]) for at in range(0, len(lines), 5)]
+
+
+TEXTS = world()
+
+
+def build(project, texts=TEXTS):
+    project.write("docs/a.jsonl", "".join(json.dumps({"text": text}) + "\n" for text in texts))
+    project.finish("--corpus", "docs", "--class", "Port", "--class", "Peak")
+    return project
+
+
+@pytest.fixture(scope="module")
+def built(tmp_path_factory):
+    return build(Project(tmp_path_factory.mktemp("world")))
+
+
+def test_members_are_believed_and_near_misses_are_not(built):
+    believed = built.instances("Port", 0.9)
+    assert len(believed & set(PORTS)) >= 55
+    assert believed <= {*PORTS, *HIDDEN, PAIR}
+
+
+def test_names_that_no_rule_finds_are_harvested_with_sentences(built):
+    assert set(HIDDEN) <= built.instances("Port", 0.5)
+    [row, *_] = built.json("explain", "Port", HIDDEN[0])["evidence"]
+    assert HIDDEN[0] in row["sentence"] and "port" not in row["rule"]
+
+
+def test_a_homonym_is_believed_in_both_classes(built):
+    assert BOTH in built.instances("Port", 0.9) & built.instances("Peak", 0.9)
+
+
+def test_a_fragment_is_not_believed_on_the_strength_of_the_whole(built):
+    assert PAIR in built.instances("Port", 0.9)
+    assert not {"Ulmar", "Vessa"} & built.instances("Port", 0.2)
+
+
+def test_the_reasons_add_up_to_the_probability(built):
+    fact = built.json("explain", "Port", PORTS[1].lower())
+    total = sum(reason["weight"] for reason in fact["reasons"])
+    assert total == pytest.approx(fact["log_odds"], abs=0.05)
+    assert 1 / (1 + 2.718282**-total) == pytest.approx(fact["probability"], abs=0.01)
+
+
+def test_many_rounds_do_not_drift(built):
+    db = database.connect(built.db)
+    outcome = job.assess(db, job.Job(focus.named(db, "Port"), Assessor(rounds=20)))
+    believed = {score.spelling for score in outcome.scores if score.log_odds > 2.2}
+    assert len(believed) >= 55 and believed <= {*PORTS, *HIDDEN, PAIR}
+
+
+def test_the_order_of_documents_changes_nothing(built, project):
+    query = "SELECT class, instance, probability, mentions FROM facts ORDER BY 1, 2"
+    assert build(project, TEXTS[::-1]).sql(query) == built.sql(query)
+
+
+def test_verdicts_override_retrain_and_outlive_a_purge(project):
+    build(project)
+    questions = project.json("review", "Port")
+    assert questions[0]["seed"] and not questions[-1]["seed"]
+    project.run("review", "Port", input="n\nq\n")
+    project.run("accept", "Port", COASTS[0], "Nowhere Bay")
+    expected = {questions[0]["instance"]: 0, COASTS[0]: 1, "Nowhere Bay": 1}
+    query = "SELECT instance, probability FROM facts WHERE verdict IS NOT NULL"
+    assert dict(project.sql(query)) == expected
+    assert [e["focus"] for e in project.finish() if e["event"] == "assessed"] == ["Port"]
+    project.run("focus", "remove", "Port", "--purge")
+    project.finish("--class", "Port")
+    assert dict(project.sql(query)) == expected
+
+
+def test_a_few_new_documents_are_scored_by_the_stored_model(project):
+    filler = [f"Entry {n}. " + "it was all so very still " * 2000 for n in range(110)]
+    assert sum(map(len, filler)) > actor.SMALL_CHARACTERS
+    build(project, TEXTS + filler)
+    before = project.instances("Port", 0.9)
+    for number, context in enumerate([*AS_PORT, "Maps show ports such as {}."]):
+        project.write(f"docs/{number}.txt", context.format("Quaymouth") + context.format("Tarn"))
+    assert {e["trained"] for e in project.finish() if e["event"] == "assessed"} == {False}
+    assert "Quaymouth" in project.instances("Port", 0.7) - project.instances("Peak", 0.2)
+    assert project.instances("Port", 0.9) >= before
+
+
+def test_a_list_of_believed_members_offers_its_other_items(project):
+    items = "".join(f"<li>{name}</li>" for name in [*PORTS[1:9], "Wharfside (pop. 900)"])
+    project.write(
+        "docs/list.html", f"<p>Where our ships call, all the year round:</p><ul>{items}</ul>"
+    )
+    fact = build(project).json("explain", "Port", "Wharfside")
+    assert fact["probability"] > 0.8 and "list" in fact["evidence"][0]["rule"]
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "expected"),
+    [
+        (
+            "Drug",
+            "Drugs such as imatinib (Gleevec) and 5-fluorouracil were given. Imatinib is a drug.",
+            {"imatinib": ["Gleevec", "Imatinib"], "5-fluorouracil": []},
+        ),
+        (
+            "Drug",
+            "They prescribe drugs such as statins. Statins such as atorvastatin are cheap.",
+            {"atorvastatin": []},
+        ),
+        (
+            "Company",
+            "Companies such as Acme Inc. grew. Acme and other companies hired.",
+            {"Acme Inc.": ["Acme"]},
+        ),
+        (
+            "Fruit",
+            "We sell fruits such as figs. The fig is a fruit. Fruits such as St. John pear sell.",
+            {"fig": ["figs"], "St. John pear": []},
+        ),
+        ("City", "It is a city with many parks. The form of Lyon changed.", {}),
+    ],
+)
+def test_one_fact_for_one_thing(project, name, text, expected):
+    project.write("a.txt", text)
+    project.finish("--corpus", "a.txt", "--class", name)
+    assert {r["instance"]: sorted(r["aliases"]) for r in project.json("facts", name)} == expected
+    assert "Starved" in project.run("status").stdout
