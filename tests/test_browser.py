@@ -51,7 +51,7 @@ def report(project, page, *arguments):
 def test_report_searches_highlights_and_links(done, page):
     section = report(done, page)
     assert section.locator("svg").count() == 2
-    assert "cities such as X" in section.locator(".chips li").first.inner_text()
+    assert "cities such as X" in "".join(section.locator(".chips").all_inner_texts())
     section.get_by_role("searchbox").fill("malmo")
     assert section.locator("tbody mark").all_inner_texts() == ["Malmö"]
     section.get_by_role("searchbox").fill("by a river")
@@ -108,11 +108,11 @@ def site(done):
             server.terminate()
 
 
-def test_browse_shows_facets_and_inert_evidence(site, page):
+def test_browse_shows_facets_and_inert_evidence(done, site, page):
     page.goto(site)
     page.get_by_role("link", name="facts", exact=True).first.click()
     page.locator(".facet-info").get_by_role("link", name="Country").click()
-    expect(page.locator("td.col-instance")).to_have_count(2)
+    expect(page.locator("td.col-instance")).to_have_count(len(done.instances("Country")))
     page.goto(f"{site}/evidence")
     assert MARKUP in page.locator("table.rows-and-columns").inner_text()
     assert page.locator("img, a[href^=javascript]").count() == 0

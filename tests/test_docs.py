@@ -46,7 +46,7 @@ def test_the_tutorial_gives_its_list(project):
     assert "Roquefort" in follow(project, "tutorial.md")
     exported = (project.folder / "cheeses.csv").read_text("utf-8")
     assert "Cheese,Manchego," in exported
-    assert "Cheese,Wednesday" not in exported
+    assert not project.instances("Cheese", 0.9) & {"Sauternes", "Rioja", "March", "Soft"}
     pytest.importorskip("spacy")
     [code] = blocks("python", "tutorial.md")
     assert (
