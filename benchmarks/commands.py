@@ -8,6 +8,7 @@ the database; give that one work, such as a corpus that it has not read.
 
 import argparse
 import json
+import resource
 import subprocess
 import sys
 import time
@@ -21,6 +22,12 @@ def run(*arguments):
     return subprocess.run([*COMMAND, *arguments], check=True, capture_output=True).stdout
 
 
+def clocks():
+    """Seconds on the wall, and of processor time in the commands that have ended."""
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return time.perf_counter(), usage.ru_utime + usage.ru_stime
+
+
 def measure(database, name, repeats, daemon):
     on = ["--db", database]
     best = json.loads(run("facts", name, "--limit", "1", "--json", *on))[0]["instance"]
@@ -29,9 +36,9 @@ def measure(database, name, repeats, daemon):
     seconds = {command[0]: [] for command in commands}
     for _ in range(repeats):
         for command in commands:
-            began = time.perf_counter()
+            began = clocks()
             run(*command)
-            seconds[command[0]].append(time.perf_counter() - began)
+            seconds[command[0]].append([b - a for a, b in zip(began, clocks(), strict=True)])
         if daemon and daemon.poll() is not None:
             sys.exit("The daemon ended before the measurement did. Give it more work.")
     return seconds
@@ -55,10 +62,11 @@ def main():
         if daemon:
             daemon.terminate()
             daemon.wait()
-    print(f"{'command':8} {'median':>7} {'slowest':>8}")
-    for name, times in seconds.items():
-        print(f"{name:8} {median(times):7.3f} {max(times):8.3f}")
-    sys.exit(any(max(times) > LIMIT_SECONDS for times in seconds.values()))
+    print("command    median   slowest processor")
+    for name, runs in seconds.items():
+        wall, processor = zip(*runs, strict=True)
+        print(f"{name:7} {median(wall):9.3f} {max(wall):9.3f} {median(processor):9.3f}")
+    sys.exit(any(wall > LIMIT_SECONDS for runs in seconds.values() for wall, _ in runs))
 
 
 if __name__ == "__main__":
