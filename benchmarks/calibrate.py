@@ -33,13 +33,18 @@ def gather(gold, path):
     db = database.connect(path)
     for predicate in focus.running(db, "class"):
         lines = (gold / f"{predicate.name}.tsv").read_text("utf-8").splitlines()
-        right = {key(name) for line in lines for name in line.replace("\t", "|").split("|") if name}
+        entries = {key(n): line for line in lines for n in line.replace("\t", "|").split("|") if n}
         work = method.begin(db, predicate)
         if len(work.hits) < 20:
             continue
         counted = work.tally()
         found = work.candidates(counted, learner.train(counted, Assessor().rounds))
         columns = {(k, n): v for k, group in found.signals.items() for n, v in group.items()}
+        # A second name of one entry is neither right nor wrong, and is left out.
+        order = np.argsort(-counted.texts[found.rows], kind="stable").tolist()
+        keys = [key(name) for name in found.names]
+        first = {entries[keys[i]]: keys[i] for i in reversed(order) if keys[i] in entries}
+        kept = [i for i in order if first.get(entries.get(keys[i]), keys[i]) == keys[i]]
         coverage = COVERAGE.get(predicate.name, 0.995)
         if work.profile.tokens < LARGE_TOKENS:
             coverage *= SMALL_COVERAGE.get(predicate.name, 1)
@@ -47,9 +52,9 @@ def gather(gold, path):
             "run": path.stem,
             "class": predicate.name,
             "signals": list(columns),
-            "values": np.stack(list(columns.values()), 1).astype(float),
-            "names": found.names,
-            "right": np.array([key(name) in right for name in found.names]),
+            "values": np.stack(list(columns.values()), 1).astype(float)[kept],
+            "keys": np.array(keys)[kept],
+            "right": np.array([keys[i] in entries for i in kept]),
             "coverage": coverage,
         }
 
@@ -76,13 +81,13 @@ def fit(runs):
 def figures(run, weights):
     chances = expit(run["values"] @ weights)
     order = np.argsort(-chances)
-    _, first = np.unique([key(run["names"][i]) for i in order[:30_000]], return_index=True)
+    _, first = np.unique(run["keys"][order], return_index=True)
     order = order[np.sort(first)]
     found = np.cumsum(run["right"][order])
     precision = found / np.arange(1, len(order) + 1)
     at = [found[precision >= level].max(initial=0) for level in (0.9, 0.8)]
     chances, right = chances[order], run["right"][order]
-    believed, likely = right[chances >= 0.9], chances >= 0.2
+    believed, likely = right[chances >= 0.9], chances >= 0.1
     gaps = np.bincount((chances[likely] * 9.999).astype(int), (chances - right)[likely])
     precise, error = believed.sum() / max(len(believed), 1), abs(gaps).sum() / max(likely.sum(), 1)
     return f"{at[0]:6} {at[1]:6} {len(believed):8} {precise:6.3f} {error:5.3f}"

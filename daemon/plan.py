@@ -49,12 +49,16 @@ def add_focus(db: Connection, name: str, spec: Spec, settings: Settings, origin:
         spec = replace(spec, patterns=(*settings.patterns, *spec.patterns))
     predicate = focus.put(db, name, _KINDS[type(spec)], msgspec.to_builtins(spec), origin)
     if isinstance(spec, ClassSpec):
-        try:
-            generic = instantiate(spec.labels, spec.patterns)
-        except ValueError as error:
-            raise UsageError(f"classes.{name}: {error}") from error
-        stored = [rules.StoredRule(rule.text, rule.query or None) for rule in generic]
-        rules.replace(db, predicate.id, stored, learned=False)
+        _store_rules(db, predicate)
+
+
+def _store_rules(db: Connection, predicate: focus.Predicate) -> None:
+    try:
+        generic = instantiate(predicate.spec["labels"], predicate.spec["patterns"])
+    except ValueError as error:
+        raise UsageError(f"classes.{predicate.name}: {error}") from error
+    stored = [rules.StoredRule(rule.text, rule.query or None) for rule in generic]
+    rules.replace(db, predicate.id, stored, learned=False)
 
 
 def add_arguments(db: Connection, settings: Settings) -> None:
@@ -101,6 +105,10 @@ def _plan_focus(db: Connection, config: Config, classes: Sequence[str]) -> None:
         spec = class_spec(db, name, Settings() if remembered else settings)
         add_focus(db, name, spec, settings, "command")
     add_arguments(db, settings)
+    given = {name.casefold() for name in (*wanted, *classes)}
+    for old in before:  # An upgrade may have changed the built-in patterns of remembered classes.
+        if old.kind == "class" and old.name.casefold() not in given:
+            _store_rules(db, focus.named(db, old.name))
 
 
 def _plan_sources(db: Connection, config: Config, corpora: Sequence[str]) -> None:

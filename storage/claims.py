@@ -102,20 +102,26 @@ def drop_older_evidence(db: Connection, predicate: Predicate, round_: int) -> No
     )
 
 
-def set_scores(db: Connection, predicate: Predicate, scores: Sequence[Score]) -> None:
+PackedScore = tuple[str, str, str | None, float, str, Sequence[str]]
+
+
+def pack(score: Score) -> PackedScore:
+    """A score ready to store. Workers make these, to keep the writer's turn short."""
+    odds = round(score.log_odds, 6)
+    return (score.key, *_arguments(score.spelling), odds, _dump(score.reasons), score.aliases)
+
+
+def set_scores(db: Connection, predicate: Predicate, scores: Sequence[PackedScore]) -> None:
     """Publish scores. A score whose key has no claim is ignored."""
     db.executemany(
-        "UPDATE claims SET subject = ?, object = ?, local = ?, reasons = ?"
-        " WHERE predicate_id = ? AND key = ?",
-        [
-            (*_arguments(s.spelling), round(s.log_odds, 6), _dump(s.reasons), predicate.id, s.key)
-            for s in scores
-        ],
+        """UPDATE claims SET subject = ?3, object = ?4, local = ?5, reasons = ?6,
+        probability = logistic(?5 + remote) WHERE predicate_id = ?1 AND key = ?2""",
+        [(predicate.id, *score[:5]) for score in scores],
     )
     db.executemany(
         """UPDATE claims SET fact_key = ?2 WHERE predicate_id = ?1 AND key = ?3
         AND EXISTS (SELECT 1 FROM claims WHERE predicate_id = ?1 AND key = ?2)""",
-        [(predicate.id, score.key, alias) for score in scores for alias in score.aliases],
+        [(predicate.id, score[0], alias) for score in scores for alias in score[5]],
     )
 
 
@@ -131,10 +137,11 @@ def set_remote(
 
 
 def settle(db: Connection, predicate: Predicate, key: str | None = None) -> list[tuple[str, float]]:
-    """Turn log-odds and verdicts into probabilities. Returns the newly believed facts."""
+    """Let verdicts override scores, and date beliefs. Returns the newly believed facts."""
     values = {"id": predicate.id, "name": predicate.name, "key": key, "believed": BELIEVED}
     where = "predicate_id = :id" + (" AND key = :key" if key else "")
-    db.execute(f"UPDATE claims SET probability = logistic(local + remote) WHERE {where}", values)
+    if key:
+        db.execute(f"UPDATE claims SET probability = logistic(local + remote) WHERE {where}", values)
     verdicts = db.execute(
         """SELECT accepted, c.predicate_id, fact_key FROM verdicts v
         CROSS JOIN claims c ON c.predicate_id = :id AND c.key = v.key

@@ -170,5 +170,6 @@ def test_a_list_of_believed_members_offers_its_other_items(project):
 def test_one_fact_for_one_thing(project, name, text, expected):
     project.write("a.txt", text)
     project.finish("--corpus", "a.txt", "--class", name)
-    assert {r["instance"]: sorted(r["aliases"]) for r in project.json("facts", name)} == expected
+    rows = project.json("facts", name, "--min-probability", "0.05")
+    assert {row["instance"]: sorted(row["aliases"]) for row in rows} == expected
     assert "Starved" in project.run("status").stdout

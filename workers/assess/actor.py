@@ -55,7 +55,7 @@ def _stage(db: Connection, job: Job, outcome: Outcome, round_: int, at: int) -> 
 
 
 def _publish(
-    db: Connection, job: Job, outcome: Outcome, round_: int, seen: dict[str, Any]
+    db: Connection, job: Job, outcome: Outcome, scores: list[claims.PackedScore], round_: int, seen: dict[str, Any]
 ) -> list[tuple[str, float]]:
     predicate = job.predicate
     if not focus.is_current(db, predicate):
@@ -66,7 +66,7 @@ def _publish(
         claims.drop_older_evidence(db, predicate, round_)
         claims.restore_verdicts(db, predicate)
         state = outcome.state | {"trained_at": seen["churn"]}
-    claims.set_scores(db, predicate, outcome.scores)
+    claims.set_scores(db, predicate, scores)
     focus.set_state(db, predicate, state | {"seen": seen}, round_)
     return claims.settle(db, predicate)
 
@@ -104,12 +104,12 @@ class _Assessor:
 
     async def _assess(self, job: Job, seen: dict[str, Any]) -> None:
         rt = self.rt
-        outcome = await rt.call(jobs.run, rt.path, job)
+        outcome, scores = await rt.call(jobs.run, rt.path, job)
         round_ = job.predicate.round + outcome.trained
         # Evidence goes first, in short turns. Every score then changes in one transaction.
         for at in range(0, len(outcome.evidence) + 1, _BATCH):
             await rt.write(_stage, job, outcome, round_, at)
-        believed = await rt.write(_publish, job, outcome, round_, seen)
+        believed = await rt.write(_publish, job, outcome, scores, round_, seen)
         if seeds := outcome.state.get("seeds"):
             log.info("seeds chosen", seeds=seeds)
         if discriminators := outcome.state.get("discriminators"):
@@ -118,7 +118,7 @@ class _Assessor:
             log.info("fact believed", instance=instance, probability=round(probability, 3))
             if number % 200 == 0:
                 await trio.lowlevel.checkpoint()
-        log.info("assessed", facts=len(outcome.scores), round=round_, trained=outcome.trained)
+        log.info("assessed", facts=len(scores), round=round_, trained=outcome.trained)
 
 
 async def run(rt: Runtime) -> None:

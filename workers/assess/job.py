@@ -3,11 +3,11 @@
 import importlib
 from collections.abc import Sequence
 from contextlib import closing
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from storage import database
+from storage import claims, database
 from storage.claims import Evidence, Score
 from storage.database import Connection
 from storage.focus import Predicate
@@ -51,7 +51,8 @@ def assess(db: Connection, job: Job) -> Outcome:
     return outcome
 
 
-def run(path: Path, job: Job) -> Outcome:
-    """Assess against one snapshot of the database."""
+def run(path: Path, job: Job) -> tuple[Outcome, list[claims.PackedScore]]:
+    """Assess against one snapshot of the database. The scores come apart, ready to store."""
     with closing(database.connect(path)) as db, database.snapshot(db):
-        return assess(db, job)
+        outcome = assess(db, job)
+    return replace(outcome, scores=()), [claims.pack(score) for score in outcome.scores]

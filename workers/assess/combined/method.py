@@ -161,7 +161,12 @@ def _update(db: Connection, job: Job, state: Mapping[str, Any], model: Model) ->
     scores, evidence = outcome.facts(
         index, counted, model, work.candidates(counted, model), work.notes
     )
-    moved = [s for s in scores if s.key not in before or abs(s.log_odds - before[s.key]) > _MOVED]
+    # What training harvested is not scored again here, so only new evidence can raise it.
+    change = {s.key: s.log_odds - before.get(s.key, -np.inf) for s in scores}
+    extracted = work.notes.stored
+    moved = [
+        s for s in scores if change[s.key] > _MOVED or (change[s.key] < -_MOVED and s.key in extracted)
+    ]
     evidence += extra
     return Outcome(moved, evidence, _rules([], evidence), trained=False)
 

@@ -104,7 +104,9 @@ def candidates(tally: Tally, model: Model, corpus: Corpus, tokens: int) -> Candi
     tested = np.flatnonzero(known | (prior > -4))
     beliefs[tested] = expit(prior[tested] + learner.evidence(tally, model.rates, tested))
     listed = learner.company(profile, beliefs)
-    rows = np.flatnonzero(known | (scores > -2) | (listed > 0.25))
+    # In a tiny corpus even the base rate is high, so contexts must also lift a name above it.
+    lift = scores - model.weights[0]
+    rows = np.flatnonzero(known | ((scores > -2) & (lift > 1)) | (listed > 0.25))
     names = _names(tally, corpus, rows)
 
     found, texts, belief = tally.found[rows], tally.texts[rows], beliefs[rows]
@@ -135,6 +137,7 @@ def candidates(tally: Tally, model: Model, corpus: Corpus, tokens: int) -> Candi
         },
         "contexts": {
             "score": np.clip(scores[rows], -8, 5),
+            "lift": np.clip(lift[rows], -1, 3),
             "scaled": scaled,
             "scaled_if_found": scaled * hit,
             "scaled_saturation": scaled * saturation,

@@ -13,8 +13,6 @@ from workers.assess.combined.profile import Profile
 from workers.extract.inflect import plural, singular
 from workers.extract.rules import Rule
 
-_ENOUGH_NAMES = 3  # that the exact labels must find before a looser label stops counting alone
-
 
 @dataclass(frozen=True)
 class Tally:
@@ -73,8 +71,6 @@ def tally(
     labels = sorted({rule.label for rule in rules.values()})
     looser = {label for label in labels if any(other.endswith(" " + label) for other in labels)}
     exact = np.array([rules[hit.rule].label not in looser for hit in hits], bool)
-    if len(np.unique(rows[exact])) < _ENOUGH_NAMES:
-        exact[:] = True
     texts = np.array([hit.text_id for hit in hits], np.int64)
     found, loosely = (
         np.bincount(np.unique(rows[mask] << 32 | texts[mask]) >> 32, minlength=height)
