@@ -26,7 +26,7 @@ def gather(db: Connection, path: Path) -> State:
     pid = lock.holder(path)
     with snapshot(db):
         given, remote = status.documents_by_source(db), web.source_status(db)
-        queues = status.queues(db)
+        counts, queues = status.progress(db), status.queues(db)
         if remote:
             queues["query-issuer"] = sum(source["queries_queued"] for source in remote)
             queues["page-downloader"] = sum(source["pages_queued"] for source in remote)
@@ -42,7 +42,9 @@ def gather(db: Connection, path: Path) -> State:
             "pid": pid,
             "database": str(path),
             "documents": documents.size(db).texts,
-            "focus": [_focus(db, p) for p in focus.everything(db) if p.active],
+            "focus": [
+                _focus(p, *counts.get(p.id, (0, 0, 0.0))) for p in focus.everything(db) if p.active
+            ],
             "queues": queues,
             "sources": local + remote,
             "parser": parser,
@@ -50,12 +52,14 @@ def gather(db: Connection, path: Path) -> State:
         }
 
 
-def _focus(db: Connection, predicate: focus.Predicate) -> State:
+def _focus(predicate: focus.Predicate, candidates: int, believed: int, rate: float) -> State:
     return {
         "name": predicate.name,
         "kind": predicate.kind,
         "paused": bool(predicate.paused),
-        **status.progress(db, predicate),
+        "candidates": candidates,
+        "believed": believed,
+        "new_per_minute": rate,
         "note": note_of(predicate),
     }
 
