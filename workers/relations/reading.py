@@ -43,6 +43,16 @@ def _is_taken(previous: tuple[int, Names], i: int, second: Names) -> bool:
     return i - previous[0] <= 6 and bool(previous[1].roles & second.roles) and not second.implied
 
 
+def _rivals(words: list[str], lists: list[tuple[int, Names]], first: int, second: int) -> int:
+    """The roles of names outside a pair to which its second name may really belong."""
+    i, j = lists[first][0], lists[second][0]
+    roles = lists[0][1].roles if first and "and" in words[i:j] else 0  # "A, from B, and starring C"
+    for k, names in lists[second + 1 : second + 2]:
+        if words[j + 1] in PREPOSITIONS and k - j <= 5:  # "opposite C in D"
+            roles |= names.roles
+    return roles
+
+
 class Reader:
     """Finds the mentions of a relation's arguments in sentences."""
 
@@ -79,12 +89,7 @@ class Reader:
                     a, b = first.roles >> role & 1, second.roles >> (1 - role) & 1
                     novel = cued and ((a and not second.roles) or (b and not first.roles))
                     if ((a and b) or novel) and self._is_asserted(words, i, j, first, second):
-                        closer = [
-                            u.roles
-                            for k, u in lists[m + 1 : m + 2]
-                            if words[j + 1] in PREPOSITIONS and k - j <= 5
-                        ]
-                        nearest = not (passed | sum(closer)) >> role & 1
+                        nearest = not (passed | _rivals(words, lists, n, m)) >> role & 1
                         yield self._mention(words, i, j, (first, second), role, nearest)
                 passed |= second.roles
 

@@ -62,6 +62,7 @@ def units_of(
             i = end
         else:
             word = token if i else token.lower()
+            word = "'s" if word == "'" and tokens[i - 1].endswith("s") else word
             i += 1
             if word == "(":
                 opened = len(units)
