@@ -247,7 +247,7 @@ def test_a_parse_survives_storage():
 def test_the_budget_goes_to_the_densest_texts_and_skips_none_of_them():
     waiting = [(Passage(n, 0, words), 6 * words) for n, words in enumerate([10, 500, 100, 100])]
     hits = schedule.Counter({1: 1, 2: 1, 3: 5})
-    chosen, more = schedule.next_round(waiting, hits, 300)
+    chosen, more = schedule.next_round(waiting, hits, 100, 400)
     assert ([passage.text_id for passage in chosen], more) == ([3, 2], False)
 
 

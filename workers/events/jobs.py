@@ -54,10 +54,8 @@ def plan(
     """The passages to parse next, whether more will follow, and how many wait in all."""
     wanted = [seeds.resolve(resources, one.spec["seeds"])[0] for one in predicates]
     with _reading(path) as db:
-        waiting, left = parses.waiting(db), budget - parses.totals(db)[0]
-        return *schedule.next_round(waiting, schedule.promise(Index(db), wanted), left), len(
-            waiting
-        )
+        waiting, hits = parses.waiting(db), schedule.promise(Index(db), wanted)
+        return *schedule.next_round(waiting, hits, parses.totals(db)[0], budget), len(waiting)
 
 
 def parse(

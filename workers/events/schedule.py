@@ -10,6 +10,7 @@ from storage.parses import Passage
 from workers.events.notation import forms
 
 ROUND_WORDS = 120_000  # Pauses and verdicts are seen between two rounds.
+FIRST_ROUND_WORDS = 15_000  # Rounds start small and double, so that the first rows come early.
 _PADDING = 2000  # Characters added to each text, so that one hit in a fragment is not the best.
 
 
@@ -27,7 +28,7 @@ def promise(index: Index, seeds: Sequence[Sequence[str]]) -> Counter[int]:
 
 
 def next_round(
-    waiting: Sequence[tuple[Passage, int]], hits: Counter[int], left: int
+    waiting: Sequence[tuple[Passage, int]], hits: Counter[int], spent: int, budget: int
 ) -> tuple[list[Passage], bool]:
     """The next passages, and whether more will follow them.
 
@@ -35,9 +36,9 @@ def next_round(
     """
     chosen, words = list[Passage](), 0
     for passage, _ in sorted(waiting, key=lambda w: -hits[w[0].text_id] / (w[1] + _PADDING)):
-        if words + passage.words > left:
+        if spent + words + passage.words > budget:
             break
-        if words >= ROUND_WORDS:
+        if words >= min(max(spent, FIRST_ROUND_WORDS), ROUND_WORDS):
             return chosen, True
         chosen.append(passage)
         words += passage.words
