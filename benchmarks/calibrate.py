@@ -20,11 +20,18 @@ from workers.assess.combined import learner, method, signals
 from workers.assess.settings import Assessor
 from workers.extract.names import key
 
-# The share of right answers that each key holds, judged from reading the top misses
-# (model-labelled). Without it, the fit would take every gap in a key for an error.
-COVERAGE = {"City": 0.96, "Actor": 0.9, "Film": 0.85, "ProgrammingLanguage": 0.8, "Disease": 0.5}
+# The share of right answers that each key holds, among common names and among names met once,
+# judged from reading the top misses (model-labelled). Without it, the fit would take every gap in a
+# key for an error.
+COVERAGE = {
+    "City": (0.96, 0.96),
+    "Actor": (0.9, 0.9),
+    "Film": (0.85, 0.85),
+    "ProgrammingLanguage": (0.98, 0.43),
+    "Disease": (0.62, 0.2),
+}
 # Keys of open classes lack obscure members, which are most of what a small corpus names.
-SMALL_COVERAGE = dict.fromkeys(["City", "Actor", "Film"], 0.82)
+SMALL_COVERAGE = {"City": 0.92, "Actor": 0.82, "Film": 0.82}
 LARGE_TOKENS = 20_000_000
 
 
@@ -45,7 +52,8 @@ def gather(gold, path):
         keys = [key(name) for name in found.names]
         first = {entries[keys[i]]: keys[i] for i in reversed(order) if keys[i] in entries}
         kept = [i for i in order if first.get(entries.get(keys[i]), keys[i]) == keys[i]]
-        coverage = COVERAGE.get(predicate.name, 0.995)
+        common, once = COVERAGE.get(predicate.name, (0.995, 0.995))
+        coverage = common + (once - common) * columns["start", "rare"][kept]
         if work.profile.tokens < LARGE_TOKENS:
             coverage *= SMALL_COVERAGE.get(predicate.name, 1)
         yield {
@@ -59,27 +67,33 @@ def gather(gold, path):
         }
 
 
+def design(run, weights):
+    """The signals, with those that stretch the sum of the others multiplied by it."""
+    stretches = np.array([kind == "stretch" for kind, _ in run["signals"]])
+    factor = signals.stretched(run["values"] @ (weights * ~stretches))
+    return run["values"] * np.where(stretches, factor[:, None], 1)
+
+
 def fit(runs):
     """Logistic regression by Fisher scoring. A small class counts nearly as much as a large one."""
-
-    def spread(value):
-        return np.concatenate([np.full(len(run["right"]), value(run)) for run in runs])
-
-    values, right = (np.concatenate([run[name] for run in runs]) for name in ("values", "right"))
-    coverage = spread(lambda run: run["coverage"])
-    importance = spread(lambda run: 40 * (run["right"].sum() + 50) ** -0.7)
-    weights = np.zeros(values.shape[1])
-    for _ in range(15):
+    right, coverage = (np.concatenate([run[n] for run in runs]) for n in ("right", "coverage"))
+    importance = np.concatenate(
+        [np.full(len(run["right"]), 40 * (run["right"].sum() + 50) ** -0.7) for run in runs]
+    )
+    weights = np.zeros(len(runs[0]["signals"]))
+    for step in range(30):
+        values = np.concatenate([design(run, weights) for run in runs])
         true = expit(values @ weights)
         listed = true * coverage
         slope = importance * (1 - true) / (1 - listed)
         information = (values.T * slope * listed * (1 - true)) @ values + np.eye(len(weights))
-        weights += np.linalg.solve(information, values.T @ (slope * (right - listed)) - weights)
+        change = np.linalg.solve(information, values.T @ (slope * (right - listed)) - weights)
+        weights += change * (1 if step < 5 else 0.5)
     return weights
 
 
 def figures(run, weights):
-    chances = expit(run["values"] @ weights)
+    chances = expit(design(run, weights) @ weights)
     order = np.argsort(-chances)
     _, first = np.unique(run["keys"][order], return_index=True)
     order = order[np.sort(first)]

@@ -141,7 +141,9 @@ def settle(db: Connection, predicate: Predicate, key: str | None = None) -> list
     values = {"id": predicate.id, "name": predicate.name, "key": key, "believed": BELIEVED}
     where = "predicate_id = :id" + (" AND key = :key" if key else "")
     if key:
-        db.execute(f"UPDATE claims SET probability = logistic(local + remote) WHERE {where}", values)
+        db.execute(
+            f"UPDATE claims SET probability = logistic(local + remote) WHERE {where}", values
+        )
     verdicts = db.execute(
         """SELECT accepted, c.predicate_id, fact_key FROM verdicts v
         CROSS JOIN claims c ON c.predicate_id = :id AND c.key = v.key

@@ -141,7 +141,7 @@ CREATE TABLE claims (
     remote_reasons TEXT,
     UNIQUE (predicate_id, key)
 );
-CREATE INDEX claims_fact ON claims (predicate_id, fact_key);
+CREATE INDEX claims_fact ON claims (predicate_id, fact_key, key, probability);
 
 CREATE TABLE extractions (
     claim_id INTEGER NOT NULL REFERENCES claims ON DELETE CASCADE,

@@ -55,7 +55,12 @@ def _stage(db: Connection, job: Job, outcome: Outcome, round_: int, at: int) -> 
 
 
 def _publish(
-    db: Connection, job: Job, outcome: Outcome, scores: list[claims.PackedScore], round_: int, seen: dict[str, Any]
+    db: Connection,
+    job: Job,
+    outcome: Outcome,
+    scores: list[claims.PackedScore],
+    round_: int,
+    seen: dict[str, Any],
 ) -> list[tuple[str, float]]:
     predicate = job.predicate
     if not focus.is_current(db, predicate):

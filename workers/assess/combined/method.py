@@ -165,7 +165,9 @@ def _update(db: Connection, job: Job, state: Mapping[str, Any], model: Model) ->
     change = {s.key: s.log_odds - before.get(s.key, -np.inf) for s in scores}
     extracted = work.notes.stored
     moved = [
-        s for s in scores if change[s.key] > _MOVED or (change[s.key] < -_MOVED and s.key in extracted)
+        s
+        for s in scores
+        if change[s.key] > _MOVED or (change[s.key] < -_MOVED and s.key in extracted)
     ]
     evidence += extra
     return Outcome(moved, evidence, _rules([], evidence), trained=False)

@@ -9,6 +9,7 @@ from collections import defaultdict
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from scipy import sparse
@@ -29,6 +30,11 @@ def weights() -> dict[str, dict[str, float]]:
     return tomllib.loads(Path(__file__).with_name("weights.toml").read_text("utf-8"))
 
 
+def stretched(log_odds: Any) -> Array:
+    """The part of a sum that is recalibrated for each class: from even odds to nearly believed."""
+    return np.asarray(np.clip(log_odds, 0, 2))
+
+
 @dataclass(frozen=True)
 class Candidates:
     """The rows that may be members."""
@@ -41,10 +47,12 @@ class Candidates:
 
     def by_kind(self) -> dict[str, Array]:
         """The log-odds that each kind of evidence adds."""
-        return {
+        odds = {
             kind: np.sum([weights()[kind][name] * values for name, values in group.items()], 0)
             for kind, group in self.signals.items()
         }
+        stretch = odds.pop("stretch")
+        return odds | {"stretch": np.maximum(stretch, -0.8) * stretched(sum(odds.values()))}
 
 
 def _names(tally: Tally, corpus: Corpus, rows: Array) -> list[str]:
@@ -116,6 +124,7 @@ def candidates(tally: Tally, model: Model, corpus: Corpus, tokens: int) -> Candi
     saturation = np.log((found.sum() + 20) / ((found == 1).sum() + 10))
     mass = np.cumsum(np.bincount(texts.astype(int), found * belief, 1))
     rarer = np.log((mass[texts.astype(int)] + 1) / (mass[-1] + 1))
+    breadth = min(np.log((found > 0).sum() + 10) - 6, 3)
     size = np.clip(np.log10(tokens / 1e6 + 1e-9), -1.7, 2)
     shortfall = np.log((found + 1) / (learner.expected(model.rates, texts) + 1))
     near = np.flatnonzero(tally.blind & (profile.templates == contexts.NEAR))
@@ -132,6 +141,8 @@ def candidates(tally: Tally, model: Model, corpus: Corpus, tokens: int) -> Candi
             "rarest": np.minimum(rarer + 1.5, 0),
             "saturation": saturation * ones,
             "saturation_rare": saturation * rare,
+            "breadth": breadth * ones,
+            "breadth_size": breadth * size * ones,
             "size": size * ones,
             "size_rare": size * rare,
         },
@@ -164,5 +175,6 @@ def candidates(tally: Tally, model: Model, corpus: Corpus, tokens: int) -> Candi
             "looser_listed": loosely * listed[rows],
         },
         "fragment": {"overlap": fragment / (1 + found)},
+        "stretch": {"base": ones, "saturation": saturation * ones, "breadth": breadth * ones},
     }
     return Candidates(rows, names, signals, beliefs, longer)

@@ -66,7 +66,7 @@ def reasons(tally: Tally, model: Model, found: Candidates, chosen: Array) -> lis
     odds = {kind: values[chosen] for kind, values in found.by_kind().items()}
     matrix = profile.matrix[rows]
     shape = matrix @ (model.weights[1:] * (profile.templates >= contexts.FIRST))
-    odds["shape"] = shape * weights()["contexts"]["score"]
+    odds["shape"] = shape * (weights()["contexts"]["score"] + weights()["contexts"]["lift"])
     odds["contexts"] = odds["contexts"] - odds["shape"]
 
     owners = np.repeat(np.arange(len(rows)), np.diff(matrix.indptr))
@@ -103,6 +103,7 @@ def reasons(tally: Tally, model: Model, found: Candidates, chosen: Array) -> lis
             "loose": f"a looser label found it in {_count(loosely, 'document')}"
             if loosely
             else "how often the label stands near it",
+            "stretch": "calibration, for how many members the class has and how often they recur",
             "fragment": f"it may be short for {found.longer.get(place)}",
         }
         weight = dict(zip(odds, added, strict=True))
