@@ -186,10 +186,15 @@ def test_rows_follow_files_verdicts_and_pauses_and_nothing_is_parsed_twice(proje
     parsed = set(project.sql("SELECT id FROM parses"))
     project.run("pause", "Hire")
     project.run("reject", "Die", "Arg1 die PERSON")
-    project.run("accept", "Die", "arg1 plant tree")
+    project.run("accept", "Die", "arg0 plant person")
+    project.run("reject", "Die", "Verb murder *")
+    assert "not a pattern" in project.run("reject", "Die", "17", status=2).stderr
     project.run("stop")
     (project.folder / "docs/storm.txt").unlink()
-    project.write("docs/bank.txt", "Robbers killed a clerk. The bank appointed a woman.")
+    project.write(
+        "docs/bank.txt",
+        "Robbers killed a clerk. It is wrong to murder. The bank appointed a woman.",
+    )
     project.finish()
     assert words(project) == {
         ("ambush.txt", "killed"),
@@ -197,6 +202,7 @@ def test_rows_follow_files_verdicts_and_pauses_and_nothing_is_parsed_twice(proje
         ("garden.txt", "planted"),
     }
     assert words(project, "Hire") == set()
+    assert not project.sql("SELECT * FROM event_patterns WHERE pattern LIKE 'Verb murder %'")
     assert len(set(project.sql("SELECT id FROM parses")) - parsed) == 1
     project.run("resume", "Hire")
     assert "parsed" not in {event["event"] for event in project.finish()}
@@ -207,7 +213,7 @@ def test_the_budget_goes_to_likely_documents_and_a_killed_run_gives_the_same_row
     fill(project, CONFIG + "[parser]\nbudget_words = 5000")
     for number in range(60):
         line = "Pirates killed a sailor." if number % 2 else "Bakers sold fresh bread."
-        project.write(f"docs/{number}.txt", f"{line} " + f"The town had {number} mills. " * 110)
+        project.write(f"docs/{number}.txt", f"{line} " + f"The town had {number} mills. " * 35)
     process = project.start()
     project.wait_for(lambda: project.sql("SELECT id FROM parses"))
     process.kill()

@@ -21,6 +21,9 @@ from workers.events.wordnet import WordNet
 
 SEED_CONFIDENCE = 0.9  # The fitted value for seeds is 0.89.
 SHRINK = 5  # Imagined average documents, which keep the statistics of rare words modest.
+# A few pages cannot show that two words share no arguments. Below so many arguments in all, that
+# feature has a floor, which rises to a middling value as the corpus shrinks.
+FEW_ARGUMENTS, MIDDLING = 2000, 0.5
 USUAL = 0.4  # A seed speaks for other uses of its word if so many of them have its sense.
 # Each feature's weight in log-odds, and its wording in `explain`.
 WEIGHTS = {
@@ -70,6 +73,7 @@ class Evidence:
         self._profiles = _unit_ppmi(
             tally(word[closed], constraint, (words, len(patterns.constraints)))
         )
+        self._floor = MIDDLING * max(1 - len(constraint) / FEW_ARGUMENTS, 0)
         self._lemmas = [split_word(one)[0] for one in patterns.words]
         self._first_senses = [wordnet.senses(*split_word(one))[:1] for one in patterns.words]
 
@@ -105,7 +109,7 @@ class Evidence:
             "usual": usual & ~stranger,
             "seed lemma": usual & stranger,
             "documents": stranger * np.minimum(self._lift(anchors), 2)[word],
-            "arguments": stranger * np.sqrt(self._cosine(anchors))[word],
+            "arguments": stranger * np.maximum(np.sqrt(self._cosine(anchors)), self._floor)[word],
             "name": np.array([lemma[0].isupper() for lemma in self._lemmas], bool)[word],
             **{name: stranger * values for name, values in kin.items() if name in WEIGHTS},
         }

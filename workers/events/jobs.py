@@ -16,6 +16,7 @@ from storage.errors import UsageError
 from storage.events import Pattern, Trigger
 from storage.focus import Predicate
 from storage.index import Index
+from storage.mentions import ANY, ANYONE
 from storage.parses import Parse, Passage
 from storage.rules import StoredRule
 from workers.events import gold, matching, notation, parser, schedule, seeds, wordnet
@@ -80,7 +81,10 @@ def guidance(
         for text, accepted in claims.verdicts(db, predicate).values()
         if (pattern := notation.as_pattern(text))
     }
-    chosen = dict.fromkeys(given, True) | verdicts
+    # A word that was rejected in one open pattern must not come back in the other.
+    withdrawn = [p for p, accepted in verdicts.items() if not accepted and mentions.is_open(p)]
+    twins = (f"{p.rpartition(' ')[0]} {end}" for p in withdrawn for end in (ANY, ANYONE))
+    chosen = dict.fromkeys(twins, False) | dict.fromkeys(given, True) | verdicts
     return [p for p in chosen if chosen[p]], [p for p in chosen if not chosen[p]], notes
 
 
