@@ -14,6 +14,7 @@ from workers.assess.combined.profile import Profile
 from workers.extract.inflect import singular
 from workers.extract.names import key
 
+_HONORIFIC = re.compile(r"(?:Sir|Dame|Dr\.?|Professor|Prof\.) \S+ ")
 _NEIGHBOUR = r"[A-ZÀ-Þ][\w.-]*(?: [A-ZÀ-Þ][\w-]*)?"
 _BEFORE, _AFTER = re.compile(rf"{_NEIGHBOUR} and $"), re.compile(rf" and {_NEIGHBOUR}")
 
@@ -48,10 +49,26 @@ def usual_names(db: Connection, hits: Sequence[Hit]) -> dict[str, str]:
     return usual
 
 
-def merges(hits: Sequence[Hit], terms: Collection[str], keys: Set[str]) -> dict[str, str]:
-    """The key that each key is an alias of: by a sentence's word, or as a common noun's plural."""
+def decorated(
+    believed: Collection[str], together: Collection[tuple[str, str]], labels: Set[str]
+) -> list[tuple[str, str]]:
+    """Keys of believed names that differ only by an honorific, or by the class's own label.
+
+    "Hudson" is short for "Hudson River" only if the pair is in `together`: they share documents.
+    """
+    pairs = [(name, name.partition(" ")[2]) for name in believed if _HONORIFIC.match(name)]
+    pairs += [
+        (short, long) for short, long in together if long.replace(short, "").strip() in labels
+    ]
+    return sorted((key(a), key(b)) for a, b in pairs if a in believed and b in believed)
+
+
+def merges(
+    hits: Sequence[Hit], terms: Collection[str], known: Sequence[tuple[str, str]], keys: Set[str]
+) -> dict[str, str]:
+    """The key that each key is an alias of: as `known`, as a plural, or by a sentence's word."""
     found = Counter(hit.key for hit in hits)
-    pairs = [(key(term), key(singular(term))) for term in sorted(terms)]
+    pairs = [*known, *((key(term), key(singular(term))) for term in sorted(terms))]
     given = Counter((key(hit.alias), hit.key) for hit in hits if hit.alias)
     owners = Counter(alias for alias, _ in given)
     for (alias, own), times in sorted(given.items()):

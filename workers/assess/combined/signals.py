@@ -90,7 +90,8 @@ def _fragments(
     in_text = np.flatnonzero(tally.profile.templates == contexts.TEXT)
     short, long = (tally.profile.matrix[rows[each]][:, in_text] > 0 for each in (shorts, longs))
     overlap = short.multiply(long).sum(1) / np.maximum(short.sum(1), 1)
-    longer = {int(shorts[i]): names[longs[i]] for i in np.argsort(overlap, kind="stable")}
+    order = np.argsort(overlap, kind="stable")
+    longer = {int(shorts[i]): names[longs[i]] for i in order[overlap[order] > 0]}
     return np.minimum(np.bincount(shorts, overlap, len(rows)), 1), longer
 
 
