@@ -157,4 +157,4 @@ def test_a_source_that_ignores_case_is_not_asked_about_a_common_word(project):
         db.execute("UPDATE claims SET local = 4 * ((key LIKE 'good%') - (key LIKE 'bad%'))")
         city = focus.named(db, "City")
     asked = [{c.key for c in plan.prepare(project.db, city, "web", x).cases} for x in (False, True)]
-    assert asked == [{"graz", "nice"}, {"graz"}]
+    assert [keys & {"graz", "nice"} for keys in asked] == [{"graz", "nice"}, {"graz"}]

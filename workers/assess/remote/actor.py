@@ -26,7 +26,7 @@ Update = tuple[str, float, Sequence[Reason]]
 def _publish(
     db: Connection, predicate: Predicate, updates: Sequence[Update]
 ) -> list[tuple[str, float]]:
-    return [fact for update in updates for fact in claims.set_remote(db, predicate, *update) or ()]
+    return [fact for update in updates for fact in claims.set_remote(db, predicate, *update)]
 
 
 @dataclass
@@ -101,7 +101,7 @@ class _Account:
         for at in range(0, len(cases), _BATCH):
             updates = []
             for case in cases[at : at + _BATCH]:
-                reasons = buyer.reasons(case, self.source) if buyer else []
+                reasons = buyer.reasons(case, self.source.partition(":")[0]) if buyer else []
                 total = round(sum(reason.weight for reason in reasons), 6)
                 if total != plan.weighed.get(case.key, 0):
                     updates.append((case.key, total, reasons))

@@ -88,7 +88,7 @@ class Buyer:
     def reasons(self, case: Case, source: str) -> list[Reason]:
         return [
             Reason(
-                f"{source} has ‘{self.discriminators[slot].text(case.names)}’ in"
+                f"{source}: ‘{self.discriminators[slot].text(case.names)}’ in"
                 f" {case.fresh(slot):,} of {case.fresh(ALONE):,} further hits",
                 weight,
             )

@@ -113,19 +113,19 @@ def _seeds(
 
 
 def _distinct(count: Count, facts: Sequence[Assessed], ignores_case: bool) -> list[Assessed]:
-    """Leave out names that the source would mostly confuse with a common word, such as "Nice".
+    """Leave out the names that counts would wrong, judging by how the stored documents write them.
 
-    The stored documents show how often a name is written its own way. A class's titles are asked
-    for without their quotation marks, since the Web seldom has them.
+    A source that ignores case takes "Nice" for "nice". A title is asked for without its quotation
+    marks, since the Web seldom has them. And "countries such as Netherlands" lacks its article.
     """
     queries = [
         Query((form,))
         for fact in facts
-        for name in fact.names
-        for form in (written(name, fact.quoted and len(fact.names) == 1), name, name.lower())
+        for n in fact.names
+        for form in (written(n, fact.quoted and len(fact.names) == 1), n, n.lower(), f"the {n}")
     ]
-    own, bare, lower = count(queries).reshape(-1, 3).T
-    clear = np.where(own >= bare / 4, bare >= lower * ignores_case, False)
+    own, bare, lower, with_article = count(queries).reshape(-1, 4).T
+    clear = (own >= bare / 4) & (bare >= lower * ignores_case) & (with_article <= 0.6 * bare + 1)
     arity = len(facts[0].names) if facts else 1
     return [facts[i] for i in np.flatnonzero(clear.reshape(-1, arity).all(1)).tolist()]
 
