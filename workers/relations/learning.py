@@ -18,6 +18,7 @@ from workers.relations.generic import GenericRule, spaced
 from workers.relations.reading import Mention
 
 Pair = tuple[str, str]  # the keys of a subject and an object
+Trial = tuple[int, bool]  # how often else a pair is mentioned, as a size class; is it recaptured?
 MAX_EXACT = 6  # words between the names of a wording without a gap
 # Recaptures are too few to tell a good wording from a perfect one. So precision is capped: for any
 # rule, for one with a gap, and for one of function words alone.
@@ -105,10 +106,9 @@ class Example(NamedTuple):
     wordings: Sequence[str]
 
 
-def _rates(groups: Iterable[Iterable[tuple[int, bool]]]) -> list[float]:
-    """The share of trials that are recaptures, for each size class of pair."""
-    seen = Counter(trial for trials in groups for trial in trials)
-    return [0, *(seen[n, True] / (seen[n, True] + seen[n, False] + 0.5) for n in range(1, 64))]
+def _rate(seen: Counter[Trial], size: int) -> float:
+    """The share of trials that are recaptures, among pairs of one size class."""
+    return seen[size, True] / (seen[size, True] + seen[size, False] + 0.5)
 
 
 def _measure(examples: Sequence[Example], given: Mapping[Pair, bool]) -> dict[str, float]:
@@ -122,19 +122,24 @@ def _measure(examples: Sequence[Example], given: Mapping[Pair, bool]) -> dict[st
         sentences[pair].add(sentence)
         if rule:
             stated[pair].add(sentence)
-    # For each wording and pair: how often else the pair is mentioned, and whether it is recaptured.
-    trials: defaultdict[str, dict[Pair, tuple[int, bool]]] = defaultdict(dict)
+    trials: defaultdict[str, dict[Pair, Trial]] = defaultdict(dict)  # by wording
+    unruled: defaultdict[str, Counter[Trial]] = defaultdict(Counter)  # likewise; "" has them all
     for pair, sentence, rule, texts in examples:
         others = stated.get(pair, ())
         trial = (len(sentences[pair]) - 1).bit_length(), len(others) > (sentence in others)
         for text in [rule] if rule else texts:
             trials[text][pair] = max(trial, trials[text].get(pair, trial))
+        for text in () if rule else ("", *texts):
+            unruled[text][trial] += 1
     generic = {example.rule for example in examples if example.rule}
-    sure = _rates(trials[rule].values() for rule in generic)
-    chance = _rates(pairs.values() for text, pairs in trials.items() if text not in generic)
-    chance = [min(rates) for rates in zip(chance, sure, strict=True)]
+    ruled = Counter(trial for rule in generic for trial in trials[rule].values())
+    sure = [_rate(ruled, size) for size in range(64)]
+
+    def by_chance(sizes: Iterable[int], seen: Counter[Trial]) -> float:
+        return fsum(n * min(_rate(seen, size), sure[size]) for size, n in Counter(sizes).items())
+
     sizes = [(len(others) - 1).bit_length() for others in sentences.values()]
-    base = fsum(chance[n] for n in sizes) / (fsum(sure[n] for n in sizes) + _LEARNED_WEIGHT)
+    base = by_chance(sizes, unruled[""]) / (fsum(sure[n] for n in sizes) + _LEARNED_WEIGHT)
     known = [{pair[role] for pair, right in given.items() if right} for role in (0, 1)]
 
     found = {}
@@ -144,7 +149,7 @@ def _measure(examples: Sequence[Example], given: Mapping[Pair, bool]) -> dict[st
         if text in generic:
             found[text] = (hits + CEILING * _GENERIC_WEIGHT) / (most + _GENERIC_WEIGHT)
         elif hits >= _MIN_HITS or most >= _DECIDED:
-            least = fsum(chance[n] for n, _ in pairs.values())
+            least = by_chance((n for n, _ in pairs.values()), unruled[""] - unruled[text])
             beyond_luck = max(hits - least - _CAUTION * sqrt(hits), 0)
             telling = beyond_luck / (max(most - least, 0) + _LEARNED_WEIGHT)
             found[text] = telling + min(telling, 1 - telling) * base if telling < 1 else 1
