@@ -101,7 +101,7 @@ def title(db: Connection, text_id: int) -> str:
 def lists(db: Connection) -> Iterable[tuple[int, list[list[Span]]]]:
     """The id and the lists of each text that has any."""
     rows = db.execute(
-        "SELECT id, lists FROM bodies JOIN texts ON id = text_id WHERE lists IS NOT NULL"
+        "SELECT id, lists FROM bodies CROSS JOIN texts ON id = text_id WHERE lists IS NOT NULL"
         " ORDER BY digest"
     )
     return [(text_id, json.loads(found)) for text_id, found in rows]

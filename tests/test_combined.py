@@ -39,7 +39,7 @@ def world():
     for name in HIDDEN:
         lines += [context.format(name) for context in AS_PORT]
         lines += [
-            "Goods reach {}, {} and {}.".format(p, name, q) for p, q in [draw.sample(PORTS, 2)] * 2
+            f"Goods reach {p}, {name} and {q}." for p, q in [draw.sample(PORTS, 2)] * 2
         ]
     for name in COASTS:  # Near misses: common, often used like a port, and once called one.
         lines += [f"Ships dock at {name} daily.", f"The whole of {name} is sandy."] * 20

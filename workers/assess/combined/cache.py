@@ -76,34 +76,40 @@ def ensure(index: Index, kind: str) -> bool:
     return _build(index, version(index), kind, whole=True)
 
 
-@lru_cache(maxsize=1)
-def load(folder: Path, name: str, terms: bool) -> Profile:
-    """A stored profile. That of terms takes in the recurring names too: "AIDS" is a disease."""
-    load.cache_clear()
-    kinds = ["terms", "names"] if terms else ["names"]
-    stored = [arrays for kind in kinds if (arrays := find(folder, f"{name}-{kind}"))]
-    if len(stored) < len(kinds):
+def _read(folder: Path, name: str, kind: str) -> dict[str, Array]:
+    if (arrays := find(folder, f"{name}-{kind}")) is None:
         raise UnavailableError("the profile of the documents has just been replaced")
-    loaded = profile.load(stored[0])
-    for names in stored[1:]:
+    return arrays
+
+
+@lru_cache(maxsize=1)
+def load(folder: Path, name: str, terms: bool, later: str | None = None) -> Profile:
+    """A stored profile. That of terms takes in the recurring names too: "AIDS" is a disease.
+
+    With `later`, it serves a stored model, and gains the names that only newer documents hold.
+    """
+    load.cache_clear()
+    loaded = profile.load(_read(folder, name, "terms" if terms else "names"))
+    if terms:
+        names = _read(folder, name, "names")
         loaded = profile.extend(loaded, names, np.flatnonzero(names["texts"] > 1))
-    return replace(loaded, trained_rows=len(loaded.kind))
+    if later is None:
+        return loaded
+    # Its own examples lie in segments that may have been rebuilt since.
+    loaded = replace(loaded, example_counts=np.zeros_like(loaded.example_counts))
+    known, trained = np.sort(loaded.identity), len(loaded.kind)
+    for kind in ["newterms"] * terms + ["newnames"] if later else []:
+        new = _read(folder, later, kind)
+        loaded = profile.extend(loaded, new, np.flatnonzero(lookup(known, new["identity"]) < 0))
+    return replace(loaded, trained_rows=trained)
 
 
 def extended(index: Index, name: str, terms: bool) -> Profile | None:
-    """A stored profile, if it is still there, with rows for the names that only `index` holds."""
+    """A stored profile, if it is still there, extended by the segments of `index`."""
+    later = f"{version(index)}{len(index.segments)}" if index.segments else ""
+    for kind in ["newterms"] * terms + ["newnames"] if later else []:
+        _build(index, later, kind, whole=False)
     try:
-        old = load(index.folder, name, terms)
+        return load(index.folder, name, terms, later)
     except UnavailableError:
         return None
-    # Its examples lie in segments that `index` lacks, and that may have been rebuilt since.
-    old = replace(old, example_counts=np.zeros_like(old.example_counts))
-    known = np.sort(old.identity)
-    for kind in ["terms", "names"] if terms else ["names"]:
-        if index.segments:
-            stamp = f"{version(index)}{len(index.segments)}"
-            _build(index, stamp, f"new{kind}", whole=False)
-            if not (new := find(index.folder, f"{stamp}-new{kind}")):
-                return None
-            old = profile.extend(old, new, np.flatnonzero(lookup(known, new["identity"]) < 0))
-    return old
