@@ -121,9 +121,9 @@ def test_a_read_only_folder_is_named_and_left_as_it_was(project):
 
 def flip_a_byte(folder):
     for path in folder.iterdir():
-        data = bytearray(path.read_bytes())
-        data[len(data) // 2] ^= 0xFF
-        path.write_bytes(data)
+        if data := bytearray(path.read_bytes()):
+            data[len(data) // 2] ^= 0xFF
+            path.write_bytes(data)
 
 
 def empty_the_files(folder):
