@@ -9,6 +9,7 @@ under weights fitted without that class, which is what an unseen class can expec
 
 import argparse
 import sys
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -30,19 +31,29 @@ COVERAGE = {
     "ProgrammingLanguage": (0.98, 0.43),
     "Disease": (0.62, 0.2),
 }
-# Keys of open classes lack obscure members, which are most of what a small corpus names.
-SMALL_COVERAGE = {"City": 0.92, "Actor": 0.82, "Film": 0.82}
-LARGE_TOKENS = 20_000_000
+LARGE_TOKENS = 1_000_000
+# These keys lack so much that the few misses of a small corpus would tell nothing.
+TOO_SPARSE = {"Disease", "ProgrammingLanguage"}
+PENALTY = 10  # on the squared weights
+
+
+@cache
+def read_key(path):
+    """The line of an answer key that each name's key stands on."""
+    lines = path.read_text("utf-8").splitlines()
+    return {
+        key(name): line for line in lines for name in line.replace("\t", "|").split("|") if name
+    }
 
 
 def gather(gold, path):
     """For each class of a database: its signals, and which candidates the key holds."""
     db = database.connect(path)
     for predicate in focus.running(db, "class"):
-        lines = (gold / f"{predicate.name}.tsv").read_text("utf-8").splitlines()
-        entries = {key(n): line for line in lines for n in line.replace("\t", "|").split("|") if n}
+        entries = read_key(gold / f"{predicate.name}.tsv")
         work = method.begin(db, predicate)
-        if len(work.hits) < 20:
+        small = work.profile.tokens < LARGE_TOKENS
+        if not work.hits or (small and predicate.name in TOO_SPARSE):
             continue
         counted = work.tally()
         found = work.candidates(counted, learner.train(counted, Assessor().rounds))
@@ -54,8 +65,9 @@ def gather(gold, path):
         kept = [i for i in order if first.get(entries.get(keys[i]), keys[i]) == keys[i]]
         common, once = COVERAGE.get(predicate.name, (0.995, 0.995))
         coverage = common + (once - common) * columns["start", "rare"][kept]
-        if work.profile.tokens < LARGE_TOKENS:
-            coverage *= SMALL_COVERAGE.get(predicate.name, 1)
+        # Keys of open classes lack the obscure members that a corpus of middling size mostly names.
+        if work.profile.tokens < 20 * LARGE_TOKENS:
+            coverage = np.maximum(coverage, 0.92) if small else coverage * 0.92 ** (common < 0.97)
         yield {
             "run": path.stem,
             "class": predicate.name,
@@ -64,6 +76,8 @@ def gather(gold, path):
             "keys": np.array(keys)[kept],
             "right": np.array([keys[i] in entries for i in kept]),
             "coverage": coverage,
+            "ceiling": found.ceiling[kept],
+            "importance": 40 if small else 320,
         }
 
 
@@ -78,7 +92,10 @@ def fit(runs):
     """Logistic regression by Fisher scoring. A small class counts nearly as much as a large one."""
     right, coverage = (np.concatenate([run[n] for run in runs]) for n in ("right", "coverage"))
     importance = np.concatenate(
-        [np.full(len(run["right"]), 40 * (run["right"].sum() + 50) ** -0.7) for run in runs]
+        [
+            np.full(len(run["right"]), run["importance"] * (run["right"].sum() + 50) ** -0.7)
+            for run in runs
+        ]
     )
     weights = np.zeros(len(runs[0]["signals"]))
     for step in range(30):
@@ -86,14 +103,18 @@ def fit(runs):
         true = expit(values @ weights)
         listed = true * coverage
         slope = importance * (1 - true) / (1 - listed)
-        information = (values.T * slope * listed * (1 - true)) @ values + np.eye(len(weights))
-        change = np.linalg.solve(information, values.T @ (slope * (right - listed)) - weights)
+        information = (values.T * slope * listed * (1 - true)) @ values + PENALTY * np.eye(
+            len(weights)
+        )
+        change = np.linalg.solve(
+            information, values.T @ (slope * (right - listed)) - PENALTY * weights
+        )
         weights += change * (1 if step < 5 else 0.5)
     return weights
 
 
 def figures(run, weights):
-    chances = expit(design(run, weights) @ weights)
+    chances = expit(signals.capped(design(run, weights) @ weights, run["ceiling"]))
     order = np.argsort(-chances)
     _, first = np.unique(run["keys"][order], return_index=True)
     order = order[np.sort(first)]

@@ -25,6 +25,7 @@ COMMANDS = {
     "review": ("verdicts", "Answer the questions that would teach most."),
     "accept": ("verdicts", "Mark results as right."),
     "reject": ("verdicts", "Mark results as wrong."),
+    "withdraw": ("verdicts", "Take verdicts back."),
     "export": ("export", "Write results as CSV, JSON Lines or spaCy patterns."),
     "report": ("report", "Write one self-contained HTML page of the results."),
     "browse": ("browse", "Explore the live database in Datasette."),
@@ -57,6 +58,8 @@ class _Commands(click.Group):
             return super().invoke(ctx)
         except BrokenPipeError:  # `| head` has seen enough
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        except UnicodeEncodeError as error:
+            raise click.UsageError(f"{error.object[:80]!a} is not valid UTF-8 text.") from error
         except (KnowItAllError, sqlite3.Error, OSError) as error:
             from daemon.terminal import inert
 

@@ -1,6 +1,7 @@
 """Reading and checking a configuration file."""
 
 import difflib
+import os
 import re
 import tomllib
 from dataclasses import dataclass
@@ -42,7 +43,7 @@ def default_text() -> str:
 
 def absolute(path: str, folder: Path) -> str:
     """A path of the user's, in full. The empty path stays empty."""
-    return path and str((folder / Path(path).expanduser()).resolve())
+    return path and str((folder / os.path.expanduser(path)).resolve())  # noqa: PTH111
 
 
 def _check_words(value: Any, kind: inspect.Type, where: str) -> None:
@@ -56,8 +57,10 @@ def _check_words(value: Any, kind: inspect.Type, where: str) -> None:
     match kind, value:
         case inspect.UnionType(types=[inspect.StructType(), *_] as options), dict():
             tagged = {str(o.tag): o for o in options if isinstance(o, inspect.StructType)}
-            if str(value.get("kind")) not in tagged:
-                raise refuse("kind", value.get("kind", ""), list(tagged))
+            if "kind" not in value:
+                raise UsageError(f"each of {where} needs a kind: one of {', '.join(tagged)}.")
+            if str(value["kind"]) not in tagged:
+                raise refuse("kind", value["kind"], list(tagged))
             _check_words(
                 {k: v for k, v in value.items() if k != "kind"}, tagged[value["kind"]], where
             )
@@ -70,6 +73,8 @@ def _check_words(value: Any, kind: inspect.Type, where: str) -> None:
         case inspect.DictType(value_type=inner), dict():
             for key, item in value.items():
                 _check_words(item, inner, f"{where}.{key}")
+                if isinstance(inner, inspect.StructType):  # msgspec would not say which table.
+                    _validated(item, inner.cls, f"{where}.{key}: ")
         case inspect.VarTupleType(item_type=inner), list():
             for item in value:
                 _check_words(item, inner, where)
@@ -77,13 +82,17 @@ def _check_words(value: Any, kind: inspect.Type, where: str) -> None:
             raise refuse("value", value, [str(choice) for choice in choices])
 
 
-def convert(data: dict[str, Any], kind: type[T]) -> T:
-    """Check a table, and turn it into its settings."""
-    _check_words(data, inspect.type_info(kind), "")
+def _validated(data: Any, kind: type[T], where: str = "") -> T:
     try:
         return msgspec.convert(data, kind)
     except msgspec.ValidationError as error:
-        raise UsageError(re.sub(r" - at `\$\.?", " in `", str(error))) from error
+        raise UsageError(where + re.sub(r" - at `\$\.?", " in `", str(error))) from error
+
+
+def convert(data: dict[str, Any], kind: type[T]) -> T:
+    """Check a table, and turn it into its settings."""
+    _check_words(data, inspect.type_info(kind), "")
+    return _validated(data, kind)
 
 
 def _anchored(settings: Settings, folder: Path) -> Settings:

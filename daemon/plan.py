@@ -150,14 +150,20 @@ def apply(
     _plan_sources(db, config, corpora)
 
 
-def purge(db: Connection) -> None:
-    """Delete every dropped focus and source, and the documents of corpora that are gone."""
+def purge(db: Connection, config: Config) -> None:
+    """Delete every dropped focus and source, and the documents of corpora that are gone.
+
+    What the user's file lists is not dropped, even in a run whose arguments stand in for it.
+    """
+    settings = config.settings if config.path else Settings()
+    listed = {name.casefold() for name in settings.classes}
+    listed |= {source.identity for source in settings.sources}
     for predicate in focus.everything(db):
-        if not predicate.active:
+        if not predicate.active and predicate.name.casefold() not in listed:
             focus.drop(db, predicate, purge=True)
     for source in sources.everything(db):
-        if not source.active:
+        if not source.active and source.name not in listed:
             sources.drop(db, source.name, purge=True)
-        elif source.kind == "corpus":
+        elif source.active and source.kind == "corpus":
             gone = [path for path in sources.files(db, source.name) if not Path(path).exists()]
             sources.forget_files(db, source.name, gone)

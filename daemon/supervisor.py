@@ -46,9 +46,11 @@ class Supervisor:
             try:
                 await runtime.write(plan.apply, self.config, self.corpora, self.classes)
                 if purge:
-                    await runtime.write(plan.purge)
+                    await runtime.write(plan.purge, self.config)
                 logs.configure(self.config.settings.log_file, self.path)
                 log.info("daemon started", pid=os.getpid(), database=str(self.path))
+                if not await runtime.read(focus.running):
+                    log.warning("nothing to look for", hint="use --class, `focus add` or `resume`")
                 async with trio.open_nursery() as nursery:
                     nursery.start_soon(self._work, runtime, nursery)
                     async for number in signals:

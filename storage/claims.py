@@ -1,6 +1,7 @@
 """Writing facts of classes and relations: their evidence, scores and verdicts."""
 
 import json
+import math
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
@@ -9,6 +10,7 @@ from storage.database import Connection
 from storage.focus import Predicate
 
 BELIEVED = 0.9
+BELIEVED_LOG_ODDS = math.log(BELIEVED / (1 - BELIEVED))
 
 
 class Evidence(NamedTuple):
@@ -173,6 +175,19 @@ def give_verdict(
     db.execute("UPDATE predicates SET revision = revision + 1 WHERE id = ?", [predicate.id])
     if predicate.kind != "event":
         _claim(db, predicate, key, spelling)
+
+
+def withdraw_verdict(db: Connection, predicate: Predicate, key: str) -> bool:
+    """Delete a verdict, and say whether there was one."""
+    values = [predicate.name, key]
+    found = db.execute("DELETE FROM verdicts WHERE predicate = ? AND key = ?", values).rowcount
+    db.execute("UPDATE predicates SET revision = revision + 1 WHERE id = ?", [predicate.id])
+    claim = db.execute(
+        "SELECT fact_key FROM claims WHERE predicate_id = ? AND key = ?", [predicate.id, key]
+    )
+    for (fact_key,) in claim.fetchall():
+        settle(db, predicate, fact_key)
+    return bool(found)
 
 
 def restore_verdicts(db: Connection, predicate: Predicate) -> None:

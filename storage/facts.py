@@ -2,36 +2,24 @@
 
 import json
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
+from storage.claims import Evidence
 from storage.database import Connection
 from storage.focus import Predicate
 
 
-class Hit(NamedTuple):
-    """One extraction by a generic rule."""
-
-    key: str
-    spelling: str
-    kind: str
-    alias: str | None
-    rule: str
-    text_id: int
-    start: int
-    sentence: str
-
-
-def hits(db: Connection, predicate: Predicate, also: Sequence[str] = ()) -> list[Hit]:
+def hits(db: Connection, predicate: Predicate, also: Sequence[str] = ()) -> list[Evidence]:
     """What a class's generic rules found, and `also` these; in the same order however read."""
     rows = db.execute(
-        """SELECT c.key, e.spelling, e.kind, e.alias, r.text, s.text_id, s.start, s.text
+        """SELECT c.key, e.spelling, r.text, s.text_id, s.start, s.text, e.kind, e.alias
         FROM claims c JOIN extractions e ON e.claim_id = c.id JOIN rules r ON r.id = e.rule_id
         JOIN sentences s ON s.id = e.sentence_id JOIN texts t ON t.id = s.text_id
         WHERE c.predicate_id = ? AND (e.round IS NULL OR r.text IN (SELECT value FROM json_each(?)))
         ORDER BY c.key, t.digest, s.start, r.text""",
         [predicate.id, json.dumps(also)],
     )
-    return [Hit(*row) for row in rows]
+    return [Evidence(*row) for row in rows]
 
 
 def share_of_terms(db: Connection, predicate: Predicate) -> float:

@@ -27,10 +27,13 @@ class Predicate:
 
 
 def _select(db: Connection, where: str, *values: object) -> list[Predicate]:
-    return [
-        Predicate(**{**row, "spec": json.loads(row["spec"]), "state": json.loads(row["state"])})
-        for row in db.execute(f"SELECT * FROM predicates WHERE {where} ORDER BY id", values)
-    ]
+    predicates = []
+    for row in db.execute(f"SELECT * FROM predicates WHERE {where} ORDER BY id", values):
+        fields: dict[str, Any] = dict(row)
+        fields |= {column: json.loads(row[column]) for column in ("spec", "state")}
+        fields |= {column: bool(row[column]) for column in ("active", "paused")}
+        predicates.append(Predicate(**fields))
+    return predicates
 
 
 def everything(db: Connection) -> list[Predicate]:
@@ -52,9 +55,15 @@ def is_current(db: Connection, predicate: Predicate) -> bool:
     return found.fetchone() is not None
 
 
+def _namesakes(db: Connection, name: str) -> list[Predicate]:
+    rows = db.execute("SELECT id, name FROM predicates").fetchall()  # NOCASE knows only ASCII.
+    ids = [id_ for id_, known in rows if known.casefold() == name.casefold()]
+    return _select(db, "id = ?", ids[0]) if ids else []
+
+
 def named(db: Connection, name: str) -> Predicate:
     """The predicate of that name, in any letter case."""
-    for predicate in _select(db, "name = ?", name):
+    for predicate in _namesakes(db, name):
         return predicate
     names = [predicate.name for predicate in everything(db)]
     near = difflib.get_close_matches(name, names, 1)
@@ -64,11 +73,13 @@ def named(db: Connection, name: str) -> Predicate:
 
 def put(db: Connection, name: str, kind: str, spec: Mapping[str, Any], origin: str) -> Predicate:
     """Bring a predicate into focus, new or not. A changed spec has it trained again."""
-    for old in _select(db, "name = ? AND kind != ?", name, kind):
-        raise UsageError(
-            f"{old.name} is already the name of one {old.kind} in this database."
-            f" Choose another name, or run `focus remove --purge {old.name}`."
-        )
+    for old in _namesakes(db, name):
+        name = old.name
+        if old.kind != kind:
+            raise UsageError(
+                f"{name} is already the name of one {old.kind} in this database."
+                f" Choose another name, or run `focus remove --purge {name}`."
+            )
     db.execute(
         """INSERT INTO predicates (name, kind, spec, origin) VALUES (?, ?, ?, ?)
         ON CONFLICT (name) DO UPDATE SET revision = revision + (spec != excluded.spec),

@@ -25,7 +25,10 @@ class Source:
 def everything(db: Connection) -> list[Source]:
     """Every source, including those that were dropped."""
     rows = db.execute("SELECT * FROM sources ORDER BY name")
-    return [Source(**{**row, "spec": json.loads(row["spec"])}) for row in rows]
+    return [
+        Source(**{**row, "spec": json.loads(row["spec"]), "active": bool(row["active"])})
+        for row in rows
+    ]
 
 
 def active(db: Connection) -> list[Source]:

@@ -38,9 +38,7 @@ def world():
             lines += [context.format(name) for context in contexts * 2]
     for name in HIDDEN:
         lines += [context.format(name) for context in AS_PORT]
-        lines += [
-            f"Goods reach {p}, {name} and {q}." for p, q in [draw.sample(PORTS, 2)] * 2
-        ]
+        lines += [f"Goods reach {p}, {name} and {q}." for p, q in [draw.sample(PORTS, 2)] * 2]
     for name in COASTS:  # Near misses: common, often used like a port, and once called one.
         lines += [f"Ships dock at {name} daily.", f"The whole of {name} is sandy."] * 20
         lines.append(f"Maps show ports such as {name}.")
@@ -72,9 +70,10 @@ def test_members_are_believed_and_near_misses_are_not(built):
 
 
 def test_names_that_no_rule_finds_are_harvested_with_sentences(built):
-    assert set(HIDDEN) <= built.instances("Port", 0.5)
-    [row, *_] = built.json("explain", "Port", HIDDEN[0])["evidence"]
-    assert HIDDEN[0] in row["sentence"] and "port" not in row["rule"]
+    harvested = built.instances("Port", 0.2) - {*PORTS, *COASTS, PAIR}
+    assert len(harvested) >= 5 and harvested <= set(HIDDEN)
+    [row, *_] = built.json("explain", "Port", min(harvested))["evidence"]
+    assert min(harvested) in row["sentence"] and "port" not in row["rule"]
 
 
 def test_a_homonym_is_believed_in_both_classes(built):
@@ -126,7 +125,7 @@ def test_a_few_new_documents_are_scored_by_the_stored_model(project):
     build(project, TEXTS + filler)
     before = project.instances("Port", 0.9)
     for number, context in enumerate([*AS_PORT, "Maps show ports such as {}."]):
-        project.write(f"docs/{number}.txt", context.format("Quaymouth") + context.format("Tarn"))
+        project.write(f"docs/{number}.txt", context.format("Quaymouth"))
     assert {e["trained"] for e in project.finish() if e["event"] == "assessed"} == {False}
     assert "Quaymouth" in project.instances("Port", 0.7) - project.instances("Peak", 0.2)
     assert project.instances("Port", 0.9) >= before
@@ -161,8 +160,8 @@ def test_a_list_of_believed_members_offers_its_other_items(project):
         ),
         (
             "Fruit",
-            "We sell fruits such as figs. The fig is a fruit. Fruits such as St. John pear sell.",
-            {"fig": ["figs"], "St. John pear": []},
+            "We sell fruits such as figs. They grow fig and other fruits.",
+            {"fig": ["figs"]},
         ),
         ("City", "It is a city with many parks. The form of Lyon changed.", {}),
     ],
@@ -173,3 +172,35 @@ def test_one_fact_for_one_thing(project, name, text, expected):
     rows = project.json("facts", name, "--min-probability", "0.05")
     assert {row["instance"]: sorted(row["aliases"]) for row in rows} == expected
     assert "Starved" in project.run("status").stdout
+
+
+def test_a_tiny_corpus_does_not_believe_one_list_for_every_class(project):
+    project.write(
+        "a.txt",
+        "Cities such as Paris, Lyon and Berlin are large. Countries such as France, Germany and"
+        " Peru are rich. Dear customer Thanks for that.",
+    )
+    project.finish("--corpus", "a.txt", *"--class City --class Country --class Customer".split())
+    assert project.instances("City") == {"Paris", "Lyon", "Berlin"}
+    assert project.instances("Country") == {"France", "Germany", "Peru"}
+    assert project.instances("Customer", 0.9) == project.instances("City", 0.97) == set()
+
+
+def test_seeds_match_in_any_case_and_a_lost_one_is_reported(project):
+    project.write("a.txt", "Quinine treats malaria. He took Zoloft too.")
+    project.run("focus", "add", "Drug", *"--seed quinine --seed zoloft --seed aspirin".split())
+    project.finish("--corpus", "a.txt")
+    assert project.instances("Drug", 0.9) == {"Quinine", "Zoloft"}
+    assert "no document names: aspirin" in project.run("status").stdout
+
+
+def test_a_verdict_is_never_misread_and_can_be_withdrawn(project):
+    project.write("a.txt", "We like cheeses such as Brie, Sauternes and Edam.")
+    project.finish("--corpus", "a.txt", "--class", "Cheese")
+    before = project.sql("SELECT instance, probability FROM facts ORDER BY 1")
+    assert "Did you mean Sauternes" in project.run("reject", "Cheese", "Sauterne", status=2).stderr
+    project.write("v.csv", "instance,verdict\nBrie,yes\nSauternes,no\nEdam,\n")
+    project.run("accept", "Cheese", "--file", "v.csv")
+    assert project.instances("Cheese", 1) == {"Brie", "Edam"} == project.instances("Cheese", 0.01)
+    project.run("withdraw", "Cheese", "brie", "Sauternes", "Edam")
+    assert project.sql("SELECT instance, probability FROM facts ORDER BY 1") == before

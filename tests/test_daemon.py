@@ -164,3 +164,24 @@ def test_init_writes_a_configuration_that_loads_and_never_overwrites(project):
     project.run("focus", "add", "River")
     assert 'kind = "mediawiki"' in (project.folder / "config.toml").read_text()
     assert "exists" in project.run("init", status=2).stderr
+
+
+def test_purge_spares_what_the_configuration_lists(project):
+    project.write("docs/a.txt", "We toured cities such as Graz.")
+    project.write("more/a.txt", "We sailed rivers such as the Mur.")
+    project.write("config.toml", '[[sources]]\nkind = "corpus"\npath = "docs"\n[classes.City]\n')
+    project.finish()
+    project.finish("--class", "River", "--corpus", "more", "--purge")
+    assert (project.instances("City"), project.instances("River")) == ({"Graz"}, {"Mur"})
+    assert "config.toml" in project.run("focus", "add", "City", "--seed", "Zug", status=2).stderr
+
+
+def test_an_emptied_file_loses_its_facts_and_the_report_is_no_evidence(project):
+    note = project.write("docs/a.txt", "We toured cities such as Graz.")
+    project.finish(*ARGUMENTS)
+    project.run("report", "--output", note, status=2)
+    for _ in range(2):
+        project.run("report", "--output", "docs/report.html")
+    note.write_text("")
+    project.finish()
+    assert project.sql("SELECT * FROM documents") == project.sql("SELECT * FROM facts") == []

@@ -12,6 +12,7 @@ import click
 from daemon import config
 from storage import database
 from storage.database import Connection
+from storage.errors import UsageError
 from workers.settings import Settings
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
@@ -46,7 +47,9 @@ def with_setup(function: Callable[..., Any]) -> Callable[..., Any]:
     @functools.wraps(function)
     def command(config_path: Path | None, db_path: Path | None, **options: Any) -> Any:
         loaded = config.load(config_path)
-        path = db_path.expanduser().resolve() if db_path else Path(loaded.settings.database)
+        path = Path(config.absolute(str(db_path or loaded.settings.database), Path.cwd()))
+        if loaded.settings.log_file in (str(path), str(loaded.path)):
+            raise UsageError("log_file must not be the database or the configuration.")
         return function(Setup(loaded, path), **options)
 
     return command

@@ -10,6 +10,7 @@ from daemon.terminal import inert
 from storage import focus
 from storage.database import snapshot
 from storage.errors import UsageError
+from workers.corpus.settings import REPORT_MARK
 
 
 @click.command()
@@ -29,8 +30,10 @@ from storage.errors import UsageError
 @with_setup
 def report(setup: Setup, names: tuple[str, ...], output: Path, gold: Path | None) -> None:
     """Write one self-contained HTML page of the results, for NAMES or all that is in focus."""
-    if output.resolve() in (setup.database, setup.config.path):
-        raise UsageError(f"The report would overwrite {output}. Name another --output.")
+    if output.is_file() and output.stat().st_size:
+        with output.open("rb") as file:
+            if REPORT_MARK not in file.read(200):
+                raise UsageError(f"The report would overwrite {output}. Name another --output.")
     if not output.parent.is_dir():
         raise UsageError(f"There is no folder {output.parent}.")
     with snapshot(setup.open()) as db:
@@ -43,4 +46,4 @@ def report(setup: Setup, names: tuple[str, ...], output: Path, gold: Path | None
             curves = charts(db, gold, [p.name for p in named.values() if p.kind != "event"])
         page = "".join(render(db, chosen, curves))
     output.write_text(page, "utf-8")
-    click.echo(inert(f"Wrote {output} ({len(page) / 1e6:,.1f} MB)."), err=True)
+    click.echo(inert(f"Wrote {output} ({len(page) / 1e3:,.0f} kB)."), err=True)

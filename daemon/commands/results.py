@@ -49,6 +49,17 @@ def identify(predicate: focus.Predicate, names: Sequence[str]) -> tuple[str, str
     return "\t".join(map(key, names)), "\t".join(names)
 
 
+def unknown(
+    db: Connection, predicate: focus.Predicate, wanted: str, spelling: str
+) -> tuple[str, bool]:
+    """A message that there is no such fact, and whether some are spelled much like it."""
+    known = {k: v for k, v in facts.keys(db, predicate).items() if k[0] == wanted[0]}
+    near = [known[k] for k in difflib.get_close_matches(wanted, known, 3, 0.8)]
+    hint = f" Did you mean {' or '.join(near)}?" if near else ""
+    shown = spelling.replace("\t", " / ")
+    return f"{predicate.name} has no fact {shown!r}.{hint}", bool(near)
+
+
 @click.command("facts")
 @click.argument("name")
 @click.option("--since", metavar="WHEN", help="Only those believed since: 2h, 7d, or a date.")
@@ -90,10 +101,7 @@ def _explanation(
     wanted, spelling = identify(predicate, names)
     fact = facts.find(db, predicate, wanted)
     if fact is None:
-        known = {k: v for k, v in facts.keys(db, predicate).items() if k[0] == wanted[0]}
-        near = [known[k] for k in difflib.get_close_matches(wanted, known, 3, 0.75)]
-        hint = f" Did you mean {' or '.join(near)}?" if near else ""
-        raise KnowItAllError(f"{predicate.name} has no fact {spelling!r}.{hint}")
+        raise KnowItAllError(unknown(db, predicate, wanted, spelling)[0])
     if predicate.kind == "class":
         fact |= {"class": predicate.name, "instance": fact["subject"]}
     return fact

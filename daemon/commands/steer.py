@@ -13,6 +13,7 @@ from storage import focus, sources
 from storage.database import transaction
 from storage.errors import UsageError
 
+_STILL_LISTED = " Take it out of the configuration too, or `start` brings it back."
 _purge_option = click.option("--purge", is_flag=True, help="Delete what it gave, too.")
 
 
@@ -65,6 +66,13 @@ def add_focus(
 
     options = {"labels": labels, "seeds": seeds, "subject": subject, "object": object_}
     given: dict[str, Any] = {key: value for key, value in options.items() if value}
+    settings = setup.settings
+    listed = map(str.casefold, [*settings.classes, *settings.relations, *settings.events])
+    if given and setup.config.path and name.casefold() in listed:
+        raise UsageError(
+            f"{name} is set in {setup.config.path}, which wins at every start. Edit it there, or"
+            " confirm examples with `accept`."
+        )
     with transaction(setup.open(create=True)) as db:
         old = [p for p in focus.everything(db) if p.name.casefold() == name.casefold()]
         kind = "event" if event else "relation" if subject or object_ else "class"
@@ -74,6 +82,10 @@ def add_focus(
         if kind == "event":
             spec = config.convert(base | given, EventSpec)
         elif kind == "relation":
+            if not {"subject", "object"} <= (base | given).keys():
+                raise UsageError("A relation needs both --subject and --object.")
+            if any(seed.count(" / ") != 1 for seed in seeds):
+                raise UsageError('Give each seed of a relation as a pair: --seed "Paris / France".')
             given |= {"seeds": [seed.split(" / ") for seed in seeds]} if seeds else {}
             spec = config.convert(base | given, RelationSpec)
         else:
@@ -102,8 +114,7 @@ def remove_focus(setup: Setup, names: tuple[str, ...], purge: bool) -> None:
                         raise UsageError(f"{other.name} needs {other.spec[role]}. Remove both.")
     for predicate in chosen:
         configured = predicate.origin == "config" and setup.config.path
-        note = " Take it out of the configuration too, or `start` brings it back."
-        click.echo(f"Removed {predicate.name}.{note if configured else ''}")
+        click.echo(f"Removed {predicate.name}.{_STILL_LISTED * bool(configured)}")
 
 
 @focus_group.command("list")
@@ -148,4 +159,5 @@ def remove_source(setup: Setup, name: str, purge: bool) -> None:
         if name not in known:
             raise UsageError(f"No source is named {name}. The database has: {', '.join(known)}.")
         sources.drop(db, name, purge=purge)
-    click.echo(inert(f"Removed {name}."))
+    listed = any(source.identity == name for source in setup.settings.sources)
+    click.echo(inert(f"Removed {name}.{_STILL_LISTED * listed}"))

@@ -1,4 +1,4 @@
-"""`accept`, `reject` and `review`."""
+"""`accept`, `reject`, `withdraw` and `review`."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -7,21 +7,37 @@ from typing import Any
 import click
 
 from daemon.commands.common import Setup, json_option, with_setup
-from daemon.commands.results import identify
+from daemon.commands.results import identify, unknown
 from daemon.terminal import inert, print_json
 from storage import claims, facts, focus
 from storage.database import Connection, transaction
 from storage.errors import UsageError
 from workers.extract.names import key
 
+Judged = tuple[Sequence[str], bool]
+_ANSWERS = dict.fromkeys("accepted accept yes y true 1 right correct".split(), True)
+_ANSWERS |= dict.fromkeys("rejected reject no n false 0 wrong incorrect".split(), False)
 
-def _record(
-    db: Connection, predicate: focus.Predicate, items: Sequence[Sequence[str]], accepted: bool
-) -> None:
+
+def _record(db: Connection, predicate: focus.Predicate, judged: Sequence[Judged]) -> None:
     with transaction(db):
-        for names in items:
+        for names, accepted in judged:
             claims.give_verdict(db, predicate, *identify(predicate, names), accepted)
         claims.settle(db, predicate)
+
+
+def _listed(file: Path, columns: int, name: str, accepted: bool) -> list[Judged]:
+    """A file's rows. Where it has a column of verdicts, a row's own wins over the command's."""
+    from daemon.listfiles import read_rows
+
+    rows = read_rows(file, columns, optional=2, headings=[name])
+    for at in (columns, columns + 1):
+        given = [row[at].lower() for row in rows if row[at]]
+        if any(answer in _ANSWERS and not answer.isdigit() for answer in given):
+            for answer in (answer for answer in given if answer not in _ANSWERS):
+                raise UsageError(f"{file} has the verdict {answer!r}. Write yes or no.")
+            return [(row[:columns], _ANSWERS.get(row[at].lower(), accepted)) for row in rows]
+    return [(row[:columns], accepted) for row in rows]
 
 
 def _verdict(name: str, accepted: bool) -> click.Command:
@@ -43,20 +59,43 @@ def _verdict(name: str, accepted: bool) -> click.Command:
         items: list[Sequence[str]] = [[instance] for instance in instances]
         if pairs and len(instances) == 2 and not any(" / " in each for each in instances):
             items = [instances]
-        if file:
-            from daemon.listfiles import read_rows
-
-            items += read_rows(file, 1 + pairs)
-        if not items:
+        if not items and not file:
             raise UsageError("Give at least one instance, or --file.")
-        _record(db, predicate, items, accepted)
-        click.echo(f"{'Accepted' if accepted else 'Rejected'} {len(items)} for {predicate.name}.")
+        for names in items if predicate.kind != "event" else []:
+            wanted, spelling = identify(predicate, names)
+            if not facts.find(db, predicate, wanted):
+                message, near = unknown(db, predicate, wanted, spelling)
+                if near and not accepted:  # A typo would leave the wrong fact believed.
+                    raise UsageError(message)
+                click.echo(
+                    inert(f"{message} The verdict adds it; `withdraw` undoes that."), err=True
+                )
+        judged = [(names, accepted) for names in items]
+        judged += _listed(file, 1 + pairs, predicate.name, accepted) if file else []
+        _record(db, predicate, judged)
+        right = sum(verdict for _, verdict in judged)
+        counts = {"Accepted": right, "Rejected": len(judged) - right}
+        click.echo(" ".join(f"{k} {n} for {predicate.name}." for k, n in counts.items() if n))
 
     return command
 
 
 accept = _verdict("accept", True)
 reject = _verdict("reject", False)
+
+
+@click.command()
+@click.argument("name")
+@click.argument("instances", nargs=-1, required=True)
+@with_setup
+def withdraw(setup: Setup, name: str, instances: tuple[str, ...]) -> None:
+    """Take verdicts back, so that the evidence decides again."""
+    with transaction(setup.open()) as db:
+        predicate = focus.named(db, name)
+        for instance in instances:
+            if not claims.withdraw_verdict(db, predicate, identify(predicate, [instance])[0]):
+                raise UsageError(f"{predicate.name} has no verdict on {instance!r}.")
+    click.echo(f"Withdrew {len(instances)} for {predicate.name}.")
 
 
 def _questions(db: Connection, predicate: focus.Predicate, limit: int) -> list[dict[str, Any]]:
@@ -112,6 +151,6 @@ def review(setup: Setup, name: str, limit: int, as_json: bool) -> None:
         if answer == "q":
             break
         if answer != "s":
-            _record(db, predicate, [[question["instance"]]], answer == "y")
+            _record(db, predicate, [([question["instance"]], answer == "y")])
             answered += 1
     click.echo(f"\nStored {answered} verdicts." if questions else "There is nothing to review yet.")

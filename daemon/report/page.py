@@ -18,6 +18,7 @@ from storage.claims import BELIEVED
 from storage.database import Connection, path_of
 from storage.focus import Predicate
 from storage.results import Row
+from workers.corpus.settings import REPORT_MARK
 
 _CHIPS = 200
 _UNITS = (("days", 86_400), ("hours", 3_600), ("minutes", 60), ("seconds", 1))
@@ -40,7 +41,7 @@ def render(
     name, size = _text(path_of(db).name), documents.size(db)
     tabs = "".join(f'<a href="#f{p.id}">{_text(p.name)}</a>' for p in predicates)
     yield f"""<!doctype html>
-<html lang="en"><meta charset="utf-8">
+<html lang="en"><meta charset="utf-8">{REPORT_MARK.decode()}
 <meta http-equiv="Content-Security-Policy" content="{policy}">
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <title>{name}: knowitall-daemon</title><style>{style}</style>

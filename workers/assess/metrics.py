@@ -9,8 +9,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from storage.arrays import Array
+from storage.claims import BELIEVED
 
-BELIEVED = 0.9
 Scores = Sequence[float] | Array
 Marks = Sequence[bool] | Array
 

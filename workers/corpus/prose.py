@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from storage.documents import Document
+from workers.corpus.settings import REPORT_MARK
 from workers.corpus.streams import MAX_DOCUMENT_BYTES, Input
 from workers.corpus.wrapping import unwrap
 
@@ -41,7 +42,10 @@ def read_markdown(source: Input) -> Iterator[Document]:
 def read_page(source: Input) -> Iterator[Document]:
     from workers.corpus.html import read_html
 
-    page = read_html(source.whole(MAX_DOCUMENT_BYTES), source.content_type)
+    body = source.whole(MAX_DOCUMENT_BYTES)
+    if REPORT_MARK in body[:200]:
+        raise ValueError("it is this program's own report, which is no evidence")
+    page = read_html(body, source.content_type)
     yield Document(source.name, page.text, page.title, lists=page.lists)
 
 

@@ -15,6 +15,7 @@ from workers.corpus.streams import DECOMPRESSORS, MAX_DOCUMENT_BYTES, Input, Pro
 
 __all__ = ["SUFFIXES", "Problem", "is_document", "read_bytes", "read_file", "supported"]
 
+NO_TEXT = "there is no text in it"
 MAX_PROBLEMS = 100  # Bad lines of one file that are named; the rest are counted.
 _FORMATS = {
     "prose.read_text": ".txt .text",
@@ -109,6 +110,6 @@ def _read(suffix: str, source: Input) -> Iterator[Document | Problem]:
         yield Problem(None, f"not a readable {suffix} file: {error}")
     else:
         if not documents and not problems:
-            yield Problem(None, "there is no text in it")
+            yield Problem(None, NO_TEXT)
     if problems > MAX_PROBLEMS:
         yield Problem(None, f"{problems - MAX_PROBLEMS:,} more lines could not be read")

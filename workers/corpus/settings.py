@@ -2,6 +2,9 @@
 
 import msgspec
 
+# Near the top of the product's own report, which would otherwise count as evidence for itself.
+REPORT_MARK = b'<meta name="generator" content="knowitall-daemon">'
+
 
 class Corpus(
     msgspec.Struct,

@@ -8,12 +8,13 @@ from pathlib import Path
 
 from storage.documents import Document, Packed, pack
 from storage.sources import FilePart
-from workers.corpus.readers import read_file, supported
+from workers.corpus.readers import NO_TEXT, read_file, supported
 from workers.corpus.settings import Corpus
 
 _BATCH_CHARACTERS = 3_000_000  # About 50 ms of the writer's time,
 _BATCH_DOCUMENTS = 1000  # as is this.
 _PROBLEMS_SHOWN = 20
+_KEPT = "its documents are kept until `source remove --purge`"
 
 
 @dataclass
@@ -78,14 +79,14 @@ def survey(
     try:
         status = Path(path).stat()
     except OSError as error:
-        return Survey(problems=[f"cannot read {path}: {error.strerror}; its documents are kept"])
+        return Survey(problems=[f"cannot read {path}: {error.strerror}; {_KEPT}"])
     found.root = f"{status.st_dev}:{status.st_ino}"
     if stat.S_ISDIR(status.st_mode):
         _files(path, found, unreadable, ignored)
     elif stat.S_ISREG(status.st_mode):
         found.versions[path] = _version(status)
     if known and not found.versions and found.root != old_root:
-        return Survey(problems=[f"{path} is empty, perhaps unmounted; its documents are kept"])
+        return Survey(problems=[f"{path} is empty, perhaps unmounted; {_KEPT}"])
     if not found.versions and not found.problems:
         found.problems.append(f"{path} holds no file of a kind that can be read")
     found.gone = [
@@ -123,5 +124,13 @@ def read(spec: Corpus, files: Sequence[tuple[str, str]], short: bool) -> Iterato
             problems.append(error.strerror or str(error))
         if len(problems) > _PROBLEMS_SHOWN:
             problems[_PROBLEMS_SHOWN:] = [f"and {len(problems) - _PROBLEMS_SHOWN:,} more"]
-        parts.append(FilePart(path, version, packed, problems, bool(problems) and not read_any))
+        parts.append(
+            FilePart(
+                path,
+                version,
+                packed,
+                problems,
+                bool(problems) and not read_any and problems != [NO_TEXT],
+            )
+        )
     yield parts

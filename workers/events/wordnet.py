@@ -12,7 +12,7 @@ FILES = (
     "cntlist.rev",
 )
 # Lexicographer files, from lexnames(5).
-ACT, EVENT, GROUP, PERSON, PROCESS, CHANGE = 4, 11, 14, 18, 22, 30
+ACT, EVENT, PERSON, PROCESS, CHANGE = 4, 11, 18, 22, 30
 UNSEEN = 0.5  # The count of a word's first sense starts here, and of its k-th at UNSEEN / k.
 
 Sense = tuple[str, int]  # a part of speech, and the synset's byte offset in that part's data file

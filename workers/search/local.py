@@ -19,8 +19,9 @@ async def run(rt: Runtime) -> None:
             if (predicate.id, predicate.revision) not in announced:
                 announced.add((predicate.id, predicate.revision))
                 generic = await rt.read(rules.of, predicate.id, learned=False)
-                for query in dict.fromkeys(rule.query for rule in generic if rule.query):
-                    log.info("query issued", focus=predicate.name, query=query, source="index")
+                queries = list(dict.fromkeys(rule.query for rule in generic if rule.query))
+                asked = {"source": "index", "query": queries[0], "queries": len(queries)}
+                log.info("query issued", focus=predicate.name, **asked)
         searches = [Search(segment, tuple(classes)) for segment, classes in work.items()]
         await rt.each("applying rules", searches, lambda search: apply(rt, search))
 

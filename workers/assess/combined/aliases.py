@@ -7,8 +7,8 @@ from collections.abc import Collection, Sequence, Set
 import numpy as np
 
 from storage import documents
+from storage.claims import Evidence
 from storage.database import Connection
-from storage.facts import Hit
 from workers.assess.combined import mentions
 from workers.assess.combined.profile import Profile
 from workers.extract.inflect import singular
@@ -19,7 +19,7 @@ _NEIGHBOUR = r"[A-ZÀ-Þ][\w.-]*(?: [A-ZÀ-Þ][\w-]*)?"
 _BEFORE, _AFTER = re.compile(rf"{_NEIGHBOUR} and $"), re.compile(rf" and {_NEIGHBOUR}")
 
 
-def whole_names(profile: Profile, hits: Sequence[Hit]) -> dict[int, str]:
+def whole_names(profile: Profile, hits: Sequence[Evidence]) -> dict[int, str]:
     """For each hit that took half of a name such as "Antigua and Barbuda", that name."""
     longer = []
     for number, hit in enumerate(hits):
@@ -33,7 +33,7 @@ def whole_names(profile: Profile, hits: Sequence[Hit]) -> dict[int, str]:
     return dict(pair for pair, row in zip(longer, rows.tolist(), strict=True) if row >= 0)
 
 
-def usual_names(db: Connection, hits: Sequence[Hit]) -> dict[str, str]:
+def usual_names(db: Connection, hits: Sequence[Evidence]) -> dict[str, str]:
     """By key, the title of a page that opens with a fuller form of it, middle names and all."""
     usual = {}
     for hit in hits:
@@ -64,7 +64,10 @@ def decorated(
 
 
 def merges(
-    hits: Sequence[Hit], terms: Collection[str], known: Sequence[tuple[str, str]], keys: Set[str]
+    hits: Sequence[Evidence],
+    terms: Collection[str],
+    known: Sequence[tuple[str, str]],
+    keys: Set[str],
 ) -> dict[str, str]:
     """The key that each key is an alias of: as `known`, as a plural, or by a sentence's word."""
     found = Counter(hit.key for hit in hits)

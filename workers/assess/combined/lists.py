@@ -5,12 +5,12 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from storage import documents
-from storage.claims import Evidence
+from storage.claims import BELIEVED_LOG_ODDS, Evidence
 from storage.database import Connection
 from workers.extract.names import key
 
 RULE = "X in a list of believed instances"
-_BELIEVED, _DISBELIEVED = 2.2, -3.0  # log-odds
+_DISBELIEVED = -3.0  # log-odds
 _LEAST_BELIEVED = 3
 _MOST_WORDS = 8
 _NOTE = re.compile(r"\s[-–—]\s|\s?[(\[]|[,:]\s")  # "Lyon (513,000)", "Lyon – on the Rhône"
@@ -42,11 +42,11 @@ def offers(db: Connection, log_odds: Mapping[str, float]) -> list[Offer]:
                 if any(map(str.isalpha, name)) and len(name.split()) <= _MOST_WORDS:
                     items[key(name)] = (" ".join(name.split()), start, end)
             known = [log_odds[item] for item in items if item in log_odds]
-            believed = sum(odds >= _BELIEVED for odds in known)
+            believed = sum(odds >= BELIEVED_LOG_ODDS for odds in known)
             if believed < max(_LEAST_BELIEVED, 2 * sum(odds <= _DISBELIEVED for odds in known)):
                 continue
             for item, (name, start, end) in items.items():
-                if log_odds.get(item, 0) < _BELIEVED:
+                if log_odds.get(item, 0) < BELIEVED_LOG_ODDS:
                     evidence = Evidence(item, name, RULE, text_id, start, text[start:end])
                     found.append(Offer(evidence, believed, len(spans)))
     return found

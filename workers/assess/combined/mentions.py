@@ -75,11 +75,11 @@ def _titles(
     return opens[keep], ends[keep], closes[keep]
 
 
-def _bridge(mask: Array, ids: Array, roles: Array, words: Vocabulary) -> None:
+def _bridge(mask: Array, roles: Array) -> None:
     """Extend capitalised runs over "de", "de la" and the like."""
     at = np.flatnonzero(roles == v.CONNECTOR)
     at = at[mask[at - 1]]
-    double = at[(roles[at + 1] == v.CONNECTOR) & mask[np.minimum(at + 2, len(ids) - 1)]]
+    double = at[(roles[at + 1] == v.CONNECTOR) & mask[np.minimum(at + 2, len(mask) - 1)]]
     mask[at[mask[at + 1]]] = mask[double] = mask[double + 1] = True
 
 
@@ -92,7 +92,7 @@ def find(segment: Segment, number: int, words: Vocabulary, terms: bool) -> tuple
     opens, title_ends, closes = _titles(ids, roles, breaks, words)
     roles[ranges(opens, closes - opens + 1)] = v.OTHER
     capital = roles == v.CAPITAL
-    _bridge(capital, ids, roles, words)
+    _bridge(capital, roles)
     starts, ends = _runs(capital)
 
     kept = ~capital

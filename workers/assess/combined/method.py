@@ -5,12 +5,10 @@ from dataclasses import asdict, replace
 from typing import Any
 
 import numpy as np
-from scipy.special import expit
 
 from storage import claims, facts, focus
 from storage.claims import Evidence, Score
 from storage.database import Connection
-from storage.facts import Hit
 from storage.index import Index
 from storage.rules import StoredRule
 from workers.assess.combined import aliases, cache, learner, outcome, signals, subclasses, wording
@@ -28,10 +26,6 @@ _STARVED = 10  # believed facts
 _MOVED = 0.1  # Between trainings, a score is stored again only if it moved this much.
 
 
-def _as_hit(found: Evidence) -> Hit:
-    return Hit(**found._asdict())
-
-
 def _wants_terms(db: Connection, predicate: focus.Predicate) -> bool:
     seeds = predicate.spec["seeds"]
     return facts.share_of_terms(db, predicate) > _TERMS or any(s[:1].islower() for s in seeds)
@@ -41,7 +35,7 @@ class Assessment:
     """One class against one profile."""
 
     def __init__(
-        self, index: Index, predicate: focus.Predicate, profile: Profile, hits: Sequence[Hit]
+        self, index: Index, predicate: focus.Predicate, profile: Profile, hits: Sequence[Evidence]
     ) -> None:
         self.index, self.profile, self.spec = index, profile, predicate.spec
         verdicts = claims.verdicts(index.db, predicate).values()
@@ -49,10 +43,10 @@ class Assessment:
         self.rules = {r.text: r for r in instantiate(self.spec["labels"], self.spec["patterns"])}
         seeds = {key(seed) for seed in self.spec["seeds"]}
         self.notes = outcome.Notes(self.spec["labels"], seeds, set())
-        self.hits: list[Hit] = []
+        self.hits: list[Evidence] = []
         self.add(hits)
 
-    def add(self, hits: Sequence[Hit], labels: Sequence[str] = ()) -> None:
+    def add(self, hits: Sequence[Evidence], labels: Sequence[str] = ()) -> None:
         """Take in extractions, credited to the whole and usual name, and their labels' rules."""
         self.rules = {rule.text: rule for rule in instantiate(labels)} | self.rules
         self.notes.labels = [*self.notes.labels, *labels]
@@ -91,21 +85,22 @@ def _rules(learned: Sequence[StoredRule], evidence: Sequence[Evidence]) -> list[
     return list((named | {rule.text: rule for rule in learned}).values())
 
 
-def _note(scores: Sequence[Score], name: str) -> dict[str, str]:
-    believed = sum(expit(score.log_odds) >= claims.BELIEVED for score in scores)
-    if believed >= _STARVED:
-        return {}
-    step = (
-        f"`review {name}` offers {len(scores)} candidates to confirm; or add" if scores else "Add"
-    )
-    return {"note": f"Starved: too little evidence to learn from. {step} seeds, labels or text."}
+def _note(scores: Sequence[Score], predicate: focus.Predicate) -> dict[str, str]:
+    """What `status` should tell the user about a class."""
+    notes, keys = [], {key for score in scores for key in (score.key, *score.aliases)}
+    if sum(score.log_odds >= claims.BELIEVED_LOG_ODDS for score in scores) < _STARVED:
+        notes.append("Starved: too few facts to learn from. Add seeds, labels or text.")
+        notes += [f"`review {predicate.name}` offers candidates to confirm."] * bool(scores)
+    if lost := [seed for seed in predicate.spec["seeds"] if key(seed) not in keys]:
+        notes.append(f"Seeds that no document names: {', '.join(lost[:10])}.")
+    return {"note": " ".join(notes)} if notes else {}
 
 
 def _train(db: Connection, job: Job) -> Outcome:
     work = begin(db, job.predicate)
     index, counted = work.index, work.tally()
     if not work.hits and not (counted.verdicts > 0).any():
-        return Outcome([], state=_note([], job.predicate.name))
+        return Outcome([], state=_note([], job.predicate))
     model = learner.train(counted, job.settings.rounds)
     found = work.candidates(counted, model)
     labels: list[str] = []
@@ -117,7 +112,7 @@ def _train(db: Connection, job: Job) -> Outcome:
                 beliefs[key(name)] = max(belief, beliefs.get(key(name), 0))
         labels, extra = subclasses.validated(index, proposed, beliefs)
     if extra:
-        work.add([_as_hit(each) for each in extra], labels)
+        work.add(extra, labels)
         counted = work.tally()
         model = learner.train(counted, job.settings.rounds)
         found = work.candidates(counted, model)
@@ -129,12 +124,11 @@ def _train(db: Connection, job: Job) -> Outcome:
     state = {
         "seeds": [found.names[i] for i in np.searchsorted(found.rows, learner.seeds(counted))],
         "discriminators": [rule.text for rule in learned[:10]],
-        "rivals": wording.rivals(counted, model),
         "subclasses": labels,
         "profile": [cache.version(index), _wants_terms(db, job.predicate), index.latest],
     }
     learned += [StoredRule(rule.text, rule.query or None) for rule in instantiate(labels)]
-    note = _note(scores, job.predicate.name)
+    note = _note(scores, job.predicate)
     return Outcome(scores, evidence, _rules(learned, evidence), state | note)
 
 
@@ -153,7 +147,7 @@ def _update(db: Connection, job: Job, state: Mapping[str, Any], model: Model) ->
     extra = search(index, matcher_for(labels)) if labels else []
     hits = facts.hits(db, job.predicate, [rule.text for rule in instantiate(labels)])
     work = Assessment(index, job.predicate, profile, [])
-    work.add(list(dict.fromkeys([*hits, *map(_as_hit, extra)])), labels)
+    work.add(list(dict.fromkeys([*hits, *extra])), labels)
     counted = work.tally()
     inside = model.rows < profile.trained_rows
     model = replace(model, rows=model.rows[inside], corrections=model.corrections[inside])
@@ -177,7 +171,7 @@ def assess(db: Connection, job: Job) -> Outcome:
     """Train a model for the class, or use the stored one if that is allowed and at hand."""
     index = Index(db, only=[])
     if not index.latest:
-        return Outcome([], state=_note([], job.predicate.name))
+        return Outcome([], state=_note([], job.predicate))
     if not job.train and "profile" in job.predicate.state:
         stored = cache.find(index.folder, f"{_stamp(job, 0)}-model{job.predicate.id}")
         if stored and (updated := _update(db, job, job.predicate.state, Model(**stored))):

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from storage.claims import Evidence, Reason, Score
+from storage.claims import BELIEVED_LOG_ODDS, Evidence, Reason, Score
 from storage.index import Index
 from workers.assess.combined import aliases, harvest, lists, mentions, wording
 from workers.assess.combined.learner import Model
@@ -16,7 +16,7 @@ from workers.extract.inflect import plural
 from workers.extract.names import key
 
 HARVESTED = -1.4  # Log-odds (a probability of 0.2) from which a name that no rule found is kept.
-_SEED, _BELIEVED, _UNKNOWN, _NOT_ONE = 6.0, 2.2, -1.5, -5.0
+_SEED, _UNKNOWN, _NOT_ONE = 6.0, -1.5, -5.0
 
 
 @dataclass
@@ -73,7 +73,7 @@ def facts(
     evidence += _from_lists(index, scores)
     kinds = tally.profile.kind[found.rows]
     terms = [names[name] for name, place in best.items() if kinds[place] == mentions.TERM]
-    believed = {score.spelling for score in scores.values() if score.log_odds >= _BELIEVED}
+    believed = {score.spelling for score in scores.values() if score.log_odds >= BELIEVED_LOG_ODDS}
     together = [(found.names[place], longer) for place, longer in found.longer.items()]
     known = aliases.decorated(believed, together, label_words(notes.labels))
     heads = aliases.merges(tally.hits, terms, known, scores.keys())

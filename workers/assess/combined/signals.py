@@ -21,6 +21,7 @@ from workers.assess.combined.census import Corpus
 from workers.assess.combined.learner import Model
 from workers.assess.combined.tally import Tally
 
+_TEACHERS = 15  # names that rules or people must supply before contexts may harvest others
 Signals = dict[str, dict[str, Array]]  # by kind of evidence, then by name; one value a candidate
 
 
@@ -35,6 +36,11 @@ def stretched(log_odds: Any) -> Array:
     return np.asarray(np.clip(log_odds, 0, 2))
 
 
+def capped(log_odds: Any, ceiling: Array) -> Array:
+    """The lesser of the two, with the corner rounded so that the ranking survives."""
+    return np.asarray(-np.logaddexp(-2 * log_odds, -2 * ceiling) / 2)
+
+
 @dataclass(frozen=True)
 class Candidates:
     """The rows that may be members."""
@@ -42,6 +48,7 @@ class Candidates:
     rows: Array
     names: list[str]
     signals: Signals
+    ceiling: Array  # the most log-odds that its evidence could justify
     beliefs: Array  # for every row of the profile, before the signals are weighed
     longer: dict[int, str]  # the name that a candidate may be a fragment of
 
@@ -52,7 +59,8 @@ class Candidates:
             for kind, group in self.signals.items()
         }
         stretch = odds.pop("stretch")
-        return odds | {"stretch": np.maximum(stretch, -0.8) * stretched(sum(odds.values()))}
+        odds["stretch"] = np.maximum(stretch, -0.8) * stretched(sum(odds.values()))
+        return odds | {"ceiling": capped(sum(odds.values()), self.ceiling) - sum(odds.values())}
 
 
 def _names(tally: Tally, corpus: Corpus, rows: Array) -> list[str]:
@@ -115,7 +123,11 @@ def candidates(tally: Tally, model: Model, corpus: Corpus, tokens: int) -> Candi
     listed = learner.company(profile, beliefs)
     # In a tiny corpus even the base rate is high, so contexts must also lift a name above it.
     lift = scores - model.weights[0]
-    rows = np.flatnonzero(known | ((scores > -2) & (lift > 1)) | (listed > 0.25))
+    marked = (scores > -2) & (lift > 1)
+    if tally.members < _TEACHERS:
+        # So few names teach only what any name's contexts look like. Trust a shared list alone.
+        marked[:], listed = False, learner.company(profile, beliefs * known)
+    rows = np.flatnonzero(known | marked | (listed > 0.25))
     names = _names(tally, corpus, rows)
 
     found, texts, belief = tally.found[rows], tally.texts[rows], beliefs[rows]
@@ -126,9 +138,16 @@ def candidates(tally: Tally, model: Model, corpus: Corpus, tokens: int) -> Candi
     mass = np.cumsum(np.bincount(texts.astype(int), found * belief, 1))
     rarer = np.log((mass[texts.astype(int)] + 1) / (mass[-1] + 1))
     breadth = min(np.log((found > 0).sum() + 10) - 6, 3)
+    thin = (1 + (found > 0).sum() / 15) ** -1.0  # near 1 while the class has few names
+    patterns = tally.patterns[rows]
+    # Without a rule that spells out membership, a name rests on what was learned from the others,
+    # so it can be only as sure as they are many. One document can always be wrong.
+    stated = (patterns @ ~tally.bare > 0) | (found > 1)
+    learned = np.log(max(tally.members, _TEACHERS) / 8) + (tally.loosely[rows] + found > 0) / 2
+    ceiling = np.minimum(np.where(stated, np.inf, learned), 3.0 * texts)
     size = np.clip(np.log10(tokens / 1e6 + 1e-9), -1.7, 2)
     shortfall = np.log((found + 1) / (learner.expected(model.rates, texts) + 1))
-    near = np.flatnonzero(tally.blind & (profile.templates == contexts.NEAR))
+    near = np.flatnonzero(tally.labelled & (profile.templates == contexts.NEAR))
     beside = profile.counts(rows, near)
     usual = (belief @ beside + 1) / (belief @ profile.sampled[rows] + 10) * profile.sampled[rows]
     loosely = np.log1p(tally.loosely[rows])
@@ -143,7 +162,7 @@ def candidates(tally: Tally, model: Model, corpus: Corpus, tokens: int) -> Candi
             "saturation": saturation * ones,
             "saturation_rare": saturation * rare,
             "breadth": breadth * ones,
-            "breadth_size": breadth * size * ones,
+            "thin": thin * ones,
             "size": size * ones,
             "size_rare": size * rare,
         },
@@ -164,18 +183,28 @@ def candidates(tally: Tally, model: Model, corpus: Corpus, tokens: int) -> Candi
             "any_rare": hit * rare,
             "documents": np.log1p(found),
             "variety": np.log1p(np.diff(tally.patterns.indptr)[rows]),
-            "reliability": _reliability(tally.patterns[rows], belief),
+            "reliability": _reliability(patterns, belief),
+            "any_thin": hit * thin,
             "saturation_few": saturation * hit / np.maximum(found, 1),
             "shortfall": np.minimum(shortfall, 0),
             "far_short": np.minimum(shortfall + 1, 0),
             "common_short": np.minimum(shortfall, 0) * saturation,
         },
         "loose": {
+            "label_in_name": np.array(
+                [name.rpartition(" ")[2] in tally.heads for name in names], bool
+            ),
             "near_label": np.log((beside + 0.5) / (usual + 0.5)),
             "looser_label": loosely,
             "looser_listed": loosely * listed[rows],
         },
         "fragment": {"overlap": fragment / (1 + found)},
-        "stretch": {"base": ones, "saturation": saturation * ones, "breadth": breadth * ones},
+        "stretch": {
+            "base": ones,
+            "saturation": saturation * ones,
+            "breadth": breadth * ones,
+            "thin": thin * ones,
+            "single": texts == 1,
+        },
     }
-    return Candidates(rows, names, signals, beliefs, longer)
+    return Candidates(rows, names, signals, ceiling, beliefs, longer)

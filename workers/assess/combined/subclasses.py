@@ -6,7 +6,6 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from storage.claims import Evidence
-from storage.facts import Hit
 from storage.index import Index
 from workers.extract.apply import matcher_for, search
 from workers.extract.inflect import is_plural, plural, singular
@@ -16,7 +15,7 @@ _MOST = 20  # labels tried for one class,
 _SENTENCES = 40_000  # and the mentions of them that are read
 
 
-def proposed(index: Index, hits: Sequence[Hit], labels: Sequence[str]) -> list[str]:
+def proposed(index: Index, hits: Sequence[Evidence], labels: Sequence[str]) -> list[str]:
     """The plural nouns most often found as instances, in the singular."""
     texts = defaultdict(set)
     own = {label.lower() for label in labels}

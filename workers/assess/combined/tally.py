@@ -1,5 +1,6 @@
 """What a class's generic rules, and the user, have said about each row of a profile."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
@@ -7,11 +8,13 @@ import numpy as np
 from scipy import sparse
 
 from storage.arrays import Array
-from storage.facts import Hit
+from storage.claims import Evidence
 from workers.assess.combined import mentions as m
 from workers.assess.combined.profile import Profile
 from workers.extract.inflect import plural, singular
 from workers.extract.rules import Rule
+
+_RULE_WORDS = set("such as including include includes like especially other e.g. example".split())
 
 
 @dataclass(frozen=True)
@@ -19,14 +22,23 @@ class Tally:
     """Arrays by row of `profile`, which has a row for every extraction."""
 
     profile: Profile
-    hits: Sequence[Hit]
+    hits: Sequence[Evidence]
     rows: Array  # of each hit
     texts: Array  # in how many documents it occurs
     found: Array  # in how many documents a rule found it
     loosely: Array  # the same for a label that only ends another: "state" beside "US state"
     patterns: sparse.csr_array  # how often each pattern found it
     verdicts: Array  # 1 for a seed or an accepted name, -1 for a rejected one
-    blind: Array  # the columns that hold a label, which would only repeat the rules
+    bare: Array  # by pattern: whether it is only the label beside a name, "actor X"
+    heads: set[str]  # each form of the labels' last words
+    labelled: Array  # the columns that hold a label
+    blind: Array  # those, and the others that would only repeat the rules: "such as X"
+
+    @property
+    def members(self) -> int:
+        """How many names rules or people have put forward."""
+        named = (self.found + self.loosely > 0) | (self.verdicts > 0)
+        return int((named & (self.verdicts >= 0)).sum())
 
     @property
     def extracted(self) -> Array:
@@ -54,7 +66,10 @@ def label_words(labels: Sequence[str]) -> set[str]:
 
 
 def tally(
-    profile: Profile, hits: Sequence[Hit], rules: Mapping[str, Rule], judged: Mapping[str, bool]
+    profile: Profile,
+    hits: Sequence[Evidence],
+    rules: Mapping[str, Rule],
+    judged: Mapping[str, bool],
 ) -> Tally:
     """Count the hits by row. `judged` holds people's verdicts, by spelling."""
     distinct = dict.fromkeys((hit.spelling, hit.kind) for hit in hits)
@@ -87,10 +102,15 @@ def tally(
     usual = np.argsort(np.bincount(kinds, minlength=len(m.KINDS)) + np.array([0.2, 0.1, 0]))
     taught = np.full(len(judged), -1)
     for kind in usual:
-        known = _place(profile, list(judged), np.full(len(judged), kind))
-        taught = np.where(known >= 0, known, taught)
+        for case in (str.title, str.lower, str):  # As it was typed is best, and comes last.
+            known = _place(profile, [case(name) for name in judged], np.full(len(judged), kind))
+            taught = np.where(known >= 0, known, taught)
     verdicts[taught[taught >= 0]] = np.where(list(judged.values()), 1, -1)[taught >= 0]
     occurs = np.maximum(np.maximum(profile.texts, found), 1.0)
+    bare = np.array([not re.search("[a-z]", re.sub(r"{\w+}", "", pattern)) for pattern in numbers])
+    heads = label_words(labels)
+    labelled = profile.holding(heads)
+    blind = labelled | profile.holding(_RULE_WORDS)
     return Tally(
         profile,
         hits,
@@ -100,5 +120,8 @@ def tally(
         loosely,
         patterns,
         verdicts,
-        profile.holding(label_words(labels)),
+        bare,
+        heads,
+        labelled,
+        blind,
     )

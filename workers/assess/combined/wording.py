@@ -22,10 +22,10 @@ def _count(number: float, noun: str) -> str:
     return f"{number:,.0f} {noun}{'s' * (round(number) != 1)}"
 
 
-def _telling(tally: Tally, model: Model, sign: int) -> Iterator[tuple[int, list[str]]]:
-    """Phrases of two or three plain words, those that count most for or against first."""
+def _telling(tally: Tally, model: Model) -> Iterator[tuple[int, list[str]]]:
+    """Phrases of two or three plain words, the most telling first."""
     profile = tally.profile
-    strength = sign * model.weights[1:] * profile.rarity * (profile.templates < contexts.NEAR)
+    strength = model.weights[1:] * profile.rarity * (profile.templates < contexts.NEAR)
     for column in np.argsort(-strength, kind="stable")[:2000].tolist():
         if strength[column] <= 0:
             return
@@ -38,16 +38,11 @@ def _telling(tally: Tally, model: Model, sign: int) -> Iterator[tuple[int, list[
 def learned_rules(tally: Tally, model: Model) -> list[StoredRule]:
     """The most telling contexts, as queries for network sources."""
     rules: list[StoredRule] = []
-    for column, words in _telling(tally, model, 1):
+    for column, words in _telling(tally, model):
         if len(rules) < _QUERIES and "X" not in tally.profile.phrase_words(column)[1:-1]:
             weight = round(float(model.weights[1 + column]), 3)
             rules.append(StoredRule(tally.profile.phrase(column), join(words), weight))
     return rules
-
-
-def rivals(tally: Tally, model: Model) -> list[str]:
-    """The contexts that mark near misses: "region of X"."""
-    return [tally.profile.phrase(column) for column, _ in _telling(tally, model, -1)][:10]
 
 
 def _strongest(owners: Array, values: Array, count: int) -> Array:
@@ -102,9 +97,10 @@ def reasons(tally: Tally, model: Model, found: Candidates, chosen: Array) -> lis
             "shape": "the shape of the name",
             "loose": f"a looser label found it in {_count(loosely, 'document')}"
             if loosely
-            else "how often the label stands near it",
+            else "how often the label stands in or near it",
             "stretch": "calibration, for how many members the class has and how often they recur",
             "fragment": f"it may be short for {found.longer.get(place)}",
+            "ceiling": "so little direct evidence cannot make it surer",
         }
         weight = dict(zip(odds, added, strict=True))
         result.append(

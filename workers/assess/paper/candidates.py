@@ -9,7 +9,7 @@ import numpy as np
 from scipy.special import expit
 
 from storage.arrays import Array
-from storage.facts import Hit
+from storage.claims import Evidence
 from workers.assess.paper.discriminators import Names
 
 RULE_PRECISION = 0.6  # Assumed until measured. Three documents then make a fact believed.
@@ -36,7 +36,7 @@ def written(spelling: str, quoted: bool) -> str:
     return f"“{spelling}”" if quoted else spelling
 
 
-def gather(extractions: Iterable[Hit]) -> list[Candidate]:
+def gather(extractions: Iterable[Evidence]) -> list[Candidate]:
     """Candidates in their commonest form, the most often extracted first."""
     found = []
     for key, group in groupby(extractions, lambda hit: hit.key):

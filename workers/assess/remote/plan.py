@@ -10,6 +10,7 @@ from pathlib import Path
 import numpy as np
 
 from storage import candidates, database, focus, receipts, rules
+from storage.claims import BELIEVED_LOG_ODDS
 from storage.database import Connection
 from storage.focus import Predicate
 from storage.index import Index
@@ -33,7 +34,6 @@ from workers.assess.remote.buyer import ALONE, SETTLED, Case
 # Training on a discriminator costs one request for each seed, so few are tried.
 FIRST_DISCRIMINATORS, MAX_DISCRIMINATORS = 10, 16
 MAX_OPEN = 20_000  # the most uncertain facts; more than any day's quota reaches
-_SEED_LOG_ODDS = 2.2  # 0.9
 _RELATION_RULES = 50
 
 
@@ -96,7 +96,9 @@ def _seeds(
             fact
             for fact in among
             if fact.verdict is right
-            or (fact.verdict is None and (fact.local if right else -fact.local) >= _SEED_LOG_ODDS)
+            or (
+                fact.verdict is None and (fact.local if right else -fact.local) >= BELIEVED_LOG_ODDS
+            )
         ]
         unpaid = {f.key: f.key not in known or not known[f.key].seed for f in sure}
         return sorted(sure, key=lambda f: (unpaid[f.key], zlib.crc32(f.key.encode())))
