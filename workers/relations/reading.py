@@ -14,16 +14,12 @@ OTHER = "*"  # stands for any other name among the linking words
 MAX_BETWEEN, MAX_PAIRS = 16, 60  # words between two lists; pairs that the two can make
 _BEFORE, _AFTER, _MAX_PASSED = 8, 4, 5
 # Words that deny a statement, or present it as a plan, a guess or a thing of the past.
-_HEDGES = (
-    NEGATIONS
-    | {"nobody", "none"}
-    | frozenset(
-        """allegedly alleged auditioned claimed considered could declined denied expected falsely former
+_HEDGES = NEGATIONS | frozenset(
+    """allegedly alleged auditioned claimed considered could declined denied expected falsely former
     formerly hoped if incorrectly instead intended may might mistakenly myth offered once originally
     planned plans possibly proposal proposed refused rejected replace replaced replacing rumored
     rumoured scheduled should slated suggested supposed unless wanted whether will would
-    wrongly""".split()
-    )
+    nobody none wrongly""".split()
 )
 _DETERMINERS = ARTICLES | {"his", "her", "their", "several", "many", "such", "numerous"}
 

@@ -13,6 +13,7 @@ from storage.arrays import Array, lookup
 from storage.errors import KnowItAllError, UnavailableError
 from storage.index import Index
 from workers.assess.combined import contexts, profile
+from workers.assess.combined.census import LARGE
 from workers.assess.combined.profile import Profile
 
 MAX_TOKENS = 300_000_000  # Beyond this, the contexts would overflow the index bits of a sort key.
@@ -92,7 +93,9 @@ def load(folder: Path, name: str, terms: bool, later: str | None = None) -> Prof
     loaded = profile.load(_read(folder, name, "terms" if terms else "names"))
     if terms:
         names = _read(folder, name, "names")
-        loaded = profile.extend(loaded, names, np.flatnonzero(names["texts"] > 1))
+        loaded = profile.extend(
+            loaded, names, np.flatnonzero(names["texts"] > (loaded.tokens > LARGE))
+        )
     if later is None:
         return loaded
     # Its own examples lie in segments that may have been rebuilt since.
