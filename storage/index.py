@@ -1,5 +1,6 @@
 """The text index: exact, case-sensitive phrase search over every stored document."""
 
+import copy
 from collections.abc import Collection, Iterator, Sequence
 from itertools import groupby
 
@@ -18,12 +19,32 @@ class Index:
     def __init__(self, db: Connection, only: Collection[int] | None = None, after: int = 0) -> None:
         self.db = db
         self.folder = catalog.folder(db)
-        self.latest = catalog.latest(db)
-        self.segments = [
-            Segment(self.folder / name, catalog.texts_in(db, segment_id) if holes else None)
+        listed = [
+            (segment_id, name, holes)
             for segment_id, name, _, holes in catalog.segments(db)
             if segment_id > after and (only is None or segment_id in only)
         ]
+        self._ids = [segment_id for segment_id, _, _ in listed]
+        self.segments = [
+            Segment(self.folder / name, catalog.texts_in(db, segment_id) if holes else None)
+            for segment_id, name, holes in listed
+        ]
+
+    @property
+    def latest(self) -> int:
+        """The id of its newest segment, or 0."""
+        return max(self._ids, default=0)
+
+    @property
+    def tokens(self) -> int:
+        """Its size."""
+        return sum(len(segment.ids) for segment in self.segments)
+
+    def part(self, which: slice) -> "Index":
+        """An index of some of the segments."""
+        part = copy.copy(self)
+        part._ids, part.segments = self._ids[which], self.segments[which]
+        return part
 
     def locate(self, phrases: Sequence[str]) -> Iterator[tuple[Segment, Array, Array]]:
         """For each segment, every match: the number of the phrase, and its first position."""

@@ -87,6 +87,7 @@ class Segment:
     """The tokens of some texts, and each word's positions. Token 0 is the sentence break."""
 
     def __init__(self, path: Path, live_ids: Sequence[int] | None = None) -> None:
+        self.name = path.name
         arrays = self._arrays = arrayfile.read(path)
         self.ids, self.hashes = arrays["ids"], arrays["hashes"]
         self.positions, self.offsets = arrays["positions"], arrays["offsets"]

@@ -28,14 +28,15 @@ _ABBREVIATIONS = (
 )
 _LETTER = r"[\w\u0300-\u036f]"
 _TOKEN = re.compile(
-    rf"""(?:[^\W\d_]\.){{2,12}}(?!\w) | Ph\.D\.
+    rf"""[ ] | [A-Za-z]++(?=[ ,]) | (?:[^\W\d_]\.){{2,12}}(?!\w) | Ph\.D\.
     | (?:{"|".join(_ABBREVIATIONS.split())}|[A-Z])\.(?![\w.])
     | ['’]s\b
     | (?:(?<![^\s(])\.(?=[A-Z]{{2}}))?{_LETTER}++
       (?: (?:[-&/.]|['’](?!s\b)|(?<=\d)[,:](?=\d)) {_LETTER}++ )*+ (?:\+\+|\#(?!\w))?
-    | [\n\r]++ | [^\s\u200b\ufeff]""",
+    | [\n\r]++ | .""",
     re.VERBOSE,
 )
+_OPENING_QUOTE = re.compile(r'"(?<![^ (\[\n\r\t\xa0—/]")(?=\S)')
 _OPENERS = frozenset(
     "The A An It Its He She His Her They Their We I This That These Those There In On At By For"
     " From With As After Before When While Although However But If Many Most Some Other".split()
@@ -43,27 +44,24 @@ _OPENERS = frozenset(
 _NONE, _STOP, _ABBREVIATION, _CLOSER, _UPPER, _OPENER = range(6)
 
 
-def _spans(piece: str) -> list[tuple[str, int, int]]:
-    """The normalised tokens of a space-free piece of text, each with its offsets."""
-    if piece.isalnum() and piece.isascii():
-        return [(piece, 0, len(piece))]
-    spans = []
-    for match in _TOKEN.finditer(piece):
-        token, (start, end) = match[0], match.span()
-        if token == '"':
-            opens = (not start or piece[start - 1] in "([\n\r\t\xa0—/") and piece[end:].strip()
-            token = OPEN_QUOTE if opens else CLOSE_QUOTE
-        elif token[0] in "\r\n":
-            token = BREAK
-        elif not token.isascii():
-            token = unicodedata.normalize("NFC", token).replace("’", "'").replace("‘", "'")
-        spans.append((token, start, end))
-    return spans
+def _cut(text: str) -> list[str]:
+    """Text in raw tokens and single blanks, which together have its length."""
+    return _TOKEN.findall(_OPENING_QUOTE.sub(OPEN_QUOTE, text).replace('"', CLOSE_QUOTE))
+
+
+def _normal(raw: str) -> str:
+    """The token that is stored for a raw one; nothing for a blank."""
+    if raw[0] in "\r\n":
+        return BREAK
+    if raw.isascii():
+        return raw.strip()
+    plain = unicodedata.normalize("NFC", raw).replace("’", "'").replace("‘", "'")
+    return plain.strip().strip("\u200b\ufeff")
 
 
 @lru_cache(maxsize=50_000)
 def _words(piece: str) -> tuple[str, ...]:
-    return tuple(token for token, _, _ in _spans(piece) if token != BREAK)
+    return tuple(token for token in map(_normal, _cut(piece)) if token not in ("", BREAK))
 
 
 def tokenize(phrase: str) -> list[str]:
@@ -114,20 +112,27 @@ def scan(texts: Sequence[str]) -> Scan:
     widths = np.fromiter(map(len, numbers), np.int32, len(numbers))[pieces] + 1
     widths[np.cumsum([len(part) for part in parts[1:]], dtype=np.int64) - 1] -= 1
 
-    vocabulary: defaultdict[str, int] = defaultdict(count(1).__next__, {BREAK: 0})
-    sizes: list[int] = []
-    flat: list[int] = []
-    for piece in numbers:
-        spans = _spans(piece)
-        sizes.append(len(spans))
-        for token, start, end in spans:
-            flat += (vocabulary[token], start, end)
-    size = np.array(sizes, np.int32)
-    table = np.array(flat, np.int32).reshape(-1, 3)
-    rows = table[ranges((np.cumsum(size) - size)[pieces], size[pieces])]
+    words, size, ids, starts, ends = _tokens_of(list(numbers))
+    rows = ranges((np.cumsum(size) - size)[pieces], size[pieces])
     offsets = np.repeat(np.cumsum(widths, dtype=np.int32) - widths, size[pieces])
-    words = list(vocabulary)
-    return _with_breaks(words, rows[:, 0], rows[:, 1] + offsets, rows[:, 2] + offsets)
+    return _with_breaks(words, ids[rows], starts[rows] + offsets, ends[rows] + offsets)
+
+
+def _tokens_of(pieces: list[str]) -> tuple[list[str], Array, Array, Array, Array]:
+    """The vocabulary; how many tokens each piece has; their ids, and offsets within the piece."""
+    raw = _cut(" ".join(pieces))
+    numbers: defaultdict[str, int] = defaultdict(count().__next__)
+    which = np.fromiter(map(numbers.__getitem__, raw), np.int32, len(raw))
+    vocabulary: defaultdict[str, int] = defaultdict(count(1).__next__, {"": -1, BREAK: 0})
+    ids = np.array([vocabulary[_normal(token)] for token in numbers], np.int32)[which]
+    lengths = np.fromiter(map(len, numbers), np.int32, len(numbers))[which]
+    ends = np.cumsum(lengths, dtype=np.int32)
+    gaps = which == numbers.get(" ", -1)
+    piece = np.cumsum(gaps)
+    ends -= np.append(np.int32(0), ends[gaps])[piece]
+    kept = ids >= 0
+    size = np.bincount(piece[kept], minlength=len(pieces))
+    return list(vocabulary)[1:], size, ids[kept], (ends - lengths)[kept], ends[kept]
 
 
 def _with_breaks(words: list[str], ids: Array, starts: Array, ends: Array) -> Scan:

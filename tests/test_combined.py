@@ -7,7 +7,7 @@ import pytest
 
 from storage import database, focus
 from tests.conftest import Project
-from workers.assess import actor, job
+from workers.assess import job
 from workers.assess.settings import Assessor
 
 draw = random.Random(0)
@@ -121,14 +121,25 @@ def test_verdicts_override_retrain_and_outlive_a_purge(project):
 
 def test_a_few_new_documents_are_scored_by_the_stored_model(project):
     filler = [f"Entry {n}. " + "it was all so very still " * 2000 for n in range(110)]
-    assert sum(map(len, filler)) > actor.SMALL_CHARACTERS
+    assert sum(map(len, filler)) > job.SMALL_CHARACTERS
     build(project, TEXTS + filler)
     before = project.instances("Port", 0.9)
-    for number, context in enumerate([*AS_PORT, "Maps show ports such as {}."]):
+    for number, context in enumerate(
+        [*AS_PORT, "Maps show ports such as {}.", "We saw {} and other ports."]
+    ):
         project.write(f"docs/{number}.txt", context.format("Quaymouth"))
     assert {e["trained"] for e in project.finish() if e["event"] == "assessed"} == {False}
     assert "Quaymouth" in project.instances("Port", 0.7) - project.instances("Peak", 0.2)
     assert project.instances("Port", 0.9) >= before
+    # A verdict trains again, on the same profile and the newer names.
+    profiles = set(project.folder.glob("*.index/*-names"))
+    project.write("docs/late.txt", "Nobody knew Latecomer well.")
+    project.run("accept", "Port", "Latecomer")
+    assert ("Port", True) in {(e.get("focus"), e.get("trained")) for e in project.finish()}
+    assert set(project.folder.glob("*.index/*-names")) == profiles
+    assert project.instances("Port", 0.7) >= before | {"Quaymouth"}
+    [row] = project.json("explain", "Port", "Latecomer")["evidence"]
+    assert row["sentence"] == "Nobody knew Latecomer well."
 
 
 def test_a_list_of_believed_members_offers_its_other_items(project):

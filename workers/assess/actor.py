@@ -9,12 +9,10 @@ import trio
 from storage import catalog, claims, documents, failures, focus, rules, sources
 from storage.database import Connection
 from workers.assess import job as jobs
-from workers.assess.job import Job, Outcome
+from workers.assess.job import GROWTH, SMALL_CHARACTERS, Job, Outcome
 from workers.assess.settings import Assessor
 from workers.runtime import Runtime
 
-GROWTH = 0.1  # A model is trained again once this share of the text has changed.
-SMALL_CHARACTERS = 5_000_000  # Below this, training is so quick that every change is worth it.
 _PATIENCE_SECONDS = 45  # A crawl never lets the index catch up, so stop waiting for it.
 _BATCH = 2000
 log = structlog.get_logger()
@@ -22,7 +20,7 @@ Due = tuple[Job, dict[str, Any]]
 
 
 def _due(db: Connection, settings: Assessor) -> list[Due]:
-    """Jobs to run now, each with what it will have seen. Relations wait for their classes."""
+    """Jobs to run now, each with what it will have seen. Long ones go first; relations wait."""
     size, set_aside = documents.size(db), failures.keys(db, "assess")
     indexed = catalog.latest(db)
     unsearched = {p.id for classes in rules.unapplied(db).values() for p in classes}
@@ -40,7 +38,7 @@ def _due(db: Connection, settings: Assessor) -> list[Due]:
             grown = size.churn - predicate.state.get("trained_at", 0) > GROWTH * size.characters
             train = old.get("asked") != asked or grown or size.characters < SMALL_CHARACTERS
             due[predicate.name] = (Job(predicate, settings, train, publish=True), seen)
-    return list(due.values())
+    return sorted(due.values(), key=lambda each: not each[0].predicate.state.get("heavy"))
 
 
 def _caught_up(db: Connection) -> bool:

@@ -14,6 +14,9 @@ from storage.focus import Predicate
 from storage.rules import StoredRule
 from workers.assess.settings import Assessor
 
+GROWTH = 0.1  # A model is trained again once this share of the text has changed.
+SMALL_CHARACTERS = 5_000_000  # Below this, training is so quick that every change is worth it.
+
 
 @dataclass(frozen=True)
 class Job:

@@ -8,22 +8,34 @@ from pathlib import Path
 import numpy as np
 import xxhash
 
-from storage import arrayfile, catalog
+from storage import arrayfile, documents
 from storage.arrays import Array, lookup
 from storage.errors import KnowItAllError, UnavailableError
 from storage.index import Index
 from workers.assess.combined import contexts, profile
 from workers.assess.combined.census import LARGE
 from workers.assess.combined.profile import Profile
+from workers.assess.job import GROWTH, SMALL_CHARACTERS
 
 MAX_TOKENS = 300_000_000  # Beyond this, the contexts would overflow the index bits of a sort key.
 _FORMAT = 3  # Raise it with any change to what a profile holds.
 
 
 def version(index: Index) -> str:
-    """A name for the present set of documents."""
-    state = (_FORMAT, catalog.segments(index.db), [int(s.live.sum()) for s in index.segments])
-    return xxhash.xxh3_64_hexdigest(repr(state).encode())
+    """A name for an index's documents. It starts with how many segments they fill."""
+    state = [(_FORMAT, segment.name, int(segment.live.sum())) for segment in index.segments]
+    return f"{len(state)}x{xxhash.xxh3_64_hexdigest(repr(state).encode())}"
+
+
+def settled(index: Index) -> Index:
+    """The part of the index to profile: that of the stored profile, if little has come since."""
+    if documents.size(index.db).characters >= SMALL_CHARACTERS:
+        for path in index.folder.glob("*-names"):
+            name = path.suffix[1:].removesuffix("-names")
+            part = index.part(slice(int(name.partition("x")[0])))
+            if version(part) == name and index.tokens - part.tokens <= GROWTH * index.tokens:
+                return part
+    return index
 
 
 def _sound(folder: Path, suffix: str) -> Path | None:
@@ -55,8 +67,7 @@ def _build(index: Index, name: str, kind: str, *, whole: bool) -> bool:
     """Build a profile unless it exists, and say whether it had to wait for another worker's."""
     if _sound(index.folder, f"{name}-{kind}"):
         return False
-    tokens = sum(len(segment.ids) for segment in index.segments)
-    if tokens > MAX_TOKENS:
+    if (tokens := index.tokens) > MAX_TOKENS:
         raise KnowItAllError(
             f"`combined` learns from at most {MAX_TOKENS:,} tokens, and there are {tokens:,}."
             " Use fewer documents, or `load` them into OpenSearch and search that."
@@ -66,7 +77,7 @@ def _build(index: Index, name: str, kind: str, *, whole: bool) -> bool:
         if _sound(index.folder, f"{name}-{kind}"):
             return True
         if whole:
-            load.cache_clear()
+            _load.cache_clear()
         arrays = contexts.build(index.segments, kind.endswith("terms"), whole=whole)
         keep(index.folder, kind, name, arrays)
         return False
@@ -84,35 +95,24 @@ def _read(folder: Path, name: str, kind: str) -> dict[str, Array]:
 
 
 @lru_cache(maxsize=1)
-def load(folder: Path, name: str, terms: bool, later: str | None = None) -> Profile:
-    """A stored profile. That of terms takes in the recurring names too: "AIDS" is a disease.
-
-    With `later`, it serves a stored model, and gains the names that only newer documents hold.
-    """
-    load.cache_clear()
+def _load(folder: Path, name: str, terms: bool, later: str) -> Profile:
+    _load.cache_clear()
     loaded = profile.load(_read(folder, name, "terms" if terms else "names"))
-    if terms:
+    if terms:  # The recurring names join the terms: "AIDS" is a disease.
         names = _read(folder, name, "names")
-        loaded = profile.extend(
-            loaded, names, np.flatnonzero(names["texts"] > (loaded.tokens > LARGE))
-        )
-    if later is None:
-        return loaded
-    # Its own examples lie in segments that may have been rebuilt since.
-    loaded = replace(loaded, example_counts=np.zeros_like(loaded.example_counts))
-    known, trained = np.sort(loaded.identity), len(loaded.kind)
+        recurring = np.flatnonzero(names["texts"] > (loaded.tokens > LARGE))
+        loaded = profile.extend(loaded, names, recurring)
+    known, settled_rows = np.sort(loaded.identity), len(loaded.kind)
     for kind in ["newterms"] * terms + ["newnames"] if later else []:
         new = _read(folder, later, kind)
+        new["example_positions"] += loaded.tokens
         loaded = profile.extend(loaded, new, np.flatnonzero(lookup(known, new["identity"]) < 0))
-    return replace(loaded, trained_rows=trained)
+    return replace(loaded, settled_rows=settled_rows)
 
 
-def extended(index: Index, name: str, terms: bool) -> Profile | None:
-    """A stored profile, if it is still there, extended by the segments of `index`."""
-    later = f"{version(index)}{len(index.segments)}" if index.segments else ""
+def load(name: str, terms: bool, newer: Index) -> Profile:
+    """A stored profile, with further rows for the names that only newer segments hold."""
+    later = version(newer) if newer.segments else ""
     for kind in ["newterms"] * terms + ["newnames"] if later else []:
-        _build(index, later, kind, whole=False)
-    try:
-        return load(index.folder, name, terms, later)
-    except UnavailableError:
-        return None
+        _build(newer, later, kind, whole=False)
+    return _load(newer.folder, name, terms, later)

@@ -37,22 +37,25 @@ def _number(identity: Array) -> tuple[Array, Array]:
 
 def _gather(segments: Sequence[Segment], words: Vocabulary, terms: bool) -> tuple[Array, Mentions]:
     stream = np.zeros(sum(len(segment.ids) for segment in segments) + 2 * m.MARGIN, np.int32)
-    columns: list[list[Array]] = [[] for _ in Mentions._fields]
-    position, place, text = 0, m.MARGIN, 0
+    columns: list[Array] = []
+    position, place, text, filled = 0, m.MARGIN, 0, 0
     for number, segment in enumerate(segments):
         part, found = m.find(segment, number, words, terms)
         stream[place : place + len(part)] = part
         found.position[:] += position
         found.before[:] += place
         found.text[:] += text
+        # Room for a mention at every token costs no memory until it is written to.
+        columns = columns or [np.empty(len(stream), values.dtype) for values in found]
         for column, values in zip(columns, found, strict=True):
-            column.append(values)
+            column[filled : filled + len(values)] = values
+        filled += len(found.kind)
         position, place, text = (
             position + len(segment.ids),
             place + len(part),
             text + len(segment.live),
         )
-    return stream, Mentions(*(np.concatenate(columns.pop(0)) for _ in Mentions._fields))
+    return stream, Mentions(*(column[:filled] for column in columns))
 
 
 def _bind(stream: Array, found: Mentions, words: Vocabulary) -> Mentions:

@@ -6,9 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from storage import claims, facts, focus
+from storage import catalog, claims, facts, focus
 from storage.claims import Evidence, Score
 from storage.database import Connection
+from storage.errors import UnavailableError
 from storage.index import Index
 from storage.rules import StoredRule
 from workers.assess.combined import aliases, cache, learner, outcome, signals, subclasses, wording
@@ -43,6 +44,7 @@ class Assessment:
         self.rules = {r.text: r for r in instantiate(self.spec["labels"], self.spec["patterns"])}
         seeds = {key(seed) for seed in self.spec["seeds"]}
         self.notes = outcome.Notes(self.spec["labels"], seeds, set())
+        self.state: dict[str, Any] = {}  # which profile it is, for later jobs
         self.hits: list[Evidence] = []
         self.add(hits)
 
@@ -72,12 +74,16 @@ class Assessment:
 def begin(db: Connection, predicate: focus.Predicate) -> Assessment:
     """An assessment against the profile of all documents."""
     index, terms = Index(db), _wants_terms(db, predicate)
+    part = cache.settled(index)
     # A worker that waited for the profile of names builds that of terms while the other trains.
-    waited = cache.ensure(index, "names")
+    waited = cache.ensure(part, "names")
     if terms or (waited and any(_wants_terms(db, other) for other in focus.running(db, "class"))):
-        cache.ensure(index, "terms")
-    profile = cache.load(index.folder, cache.version(index), terms)
-    return Assessment(index, predicate, profile, facts.hits(db, predicate))
+        cache.ensure(part, "terms")
+    name = cache.version(part)
+    profile = cache.load(name, terms, index.part(slice(len(part.segments), None)))
+    work = Assessment(index, predicate, profile, facts.hits(db, predicate))
+    work.state = {"profile": [name, part.latest], "heavy": terms}
+    return work
 
 
 def _rules(learned: Sequence[StoredRule], evidence: Sequence[Evidence]) -> list[StoredRule]:
@@ -125,11 +131,10 @@ def _train(db: Connection, job: Job) -> Outcome:
         "seeds": [found.names[i] for i in np.searchsorted(found.rows, learner.seeds(counted))],
         "discriminators": [rule.text for rule in learned[:10]],
         "subclasses": labels,
-        "profile": [cache.version(index), _wants_terms(db, job.predicate), index.latest],
     }
     learned += [StoredRule(rule.text, rule.query or None) for rule in instantiate(labels)]
     note = _note(scores, job.predicate)
-    return Outcome(scores, evidence, _rules(learned, evidence), state | note)
+    return Outcome(scores, evidence, _rules(learned, evidence), work.state | state | note)
 
 
 def _stamp(job: Job, ahead: int) -> str:
@@ -138,10 +143,11 @@ def _stamp(job: Job, ahead: int) -> str:
 
 def _update(db: Connection, job: Job, state: Mapping[str, Any], model: Model) -> Outcome | None:
     """Score by the stored model. Names that training never met get rows from the new documents."""
-    version, terms, latest = state["profile"]
+    version, latest = state["profile"]
     index = Index(db, after=latest)
-    profile = cache.extended(index, version, terms)
-    if profile is None:
+    try:
+        profile = cache.load(version, state["heavy"], index).only_newer_examples()
+    except UnavailableError:  # Another class has been trained on a newer profile.
         return None
     labels = tuple(state["subclasses"])
     extra = search(index, matcher_for(labels)) if labels else []
@@ -149,7 +155,7 @@ def _update(db: Connection, job: Job, state: Mapping[str, Any], model: Model) ->
     work = Assessment(index, job.predicate, profile, [])
     work.add(list(dict.fromkeys([*hits, *extra])), labels)
     counted = work.tally()
-    inside = model.rows < profile.trained_rows
+    inside = model.rows < profile.settled_rows
     model = replace(model, rows=model.rows[inside], corrections=model.corrections[inside])
     before = facts.log_odds(db, job.predicate)
     scores, evidence = outcome.facts(
@@ -169,11 +175,10 @@ def _update(db: Connection, job: Job, state: Mapping[str, Any], model: Model) ->
 
 def assess(db: Connection, job: Job) -> Outcome:
     """Train a model for the class, or use the stored one if that is allowed and at hand."""
-    index = Index(db, only=[])
-    if not index.latest:
+    if not catalog.latest(db):
         return Outcome([], state=_note([], job.predicate))
     if not job.train and "profile" in job.predicate.state:
-        stored = cache.find(index.folder, f"{_stamp(job, 0)}-model{job.predicate.id}")
+        stored = cache.find(catalog.folder(db), f"{_stamp(job, 0)}-model{job.predicate.id}")
         if stored and (updated := _update(db, job, job.predicate.state, Model(**stored))):
             return updated
     return _train(db, job)

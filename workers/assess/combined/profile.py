@@ -51,7 +51,7 @@ class Profile:
     wording: Array  # up to three indices into `words`
     words: list[str]
     tokens: int  # in the corpus
-    trained_rows: int  # Rows from here on come from documents that arrived after the training.
+    settled_rows: int  # Rows from here on come from documents that arrived after it was built.
 
     @cached_property
     def _sorted(self) -> tuple[Array, Array]:
@@ -78,6 +78,12 @@ class Profile:
         arrays["kind"][len(self.kind) :] = kinds
         matrix = taller(self.matrix, len(self.hashes))
         return replace(self, matrix=matrix, graph=taller(self.graph, height), **arrays)
+
+    def only_newer_examples(self) -> "Profile":
+        """For use with the newer segments alone. The others may have been rebuilt since."""
+        counts = self.example_counts * (np.arange(len(self.kind)) >= self.settled_rows)
+        positions = self.example_positions - np.uint32(self.tokens)
+        return replace(self, example_counts=counts, example_positions=positions)
 
     def examples(self, rows: Array) -> tuple[Array, Array]:
         """Indices of the examples of some rows, and for each its place in `rows`."""
@@ -152,7 +158,7 @@ def load(arrays: Mapping[str, Array]) -> Profile:
         scale=scale,
         words=arrayfile.unpack_words(arrays["words"]),
         tokens=int(arrays["tokens"][0]),
-        trained_rows=len(scale),
+        settled_rows=len(scale),
         **by_row,
         **{name: arrays[name] for name in plain},
     )
