@@ -15,6 +15,7 @@ import zstandard
 from storage.arrays import Array
 from storage.errors import UnavailableError
 
+_BLOCK = 1 << 16
 _verified: set[tuple[Path, int, int]] = set()
 
 
@@ -87,8 +88,14 @@ def read(path: Path) -> dict[str, Array]:
             arrays[name] = np.frombuffer(data, dtype, int(np.prod(shape)), offset).reshape(shape)
             offset += arrays[name].nbytes
             continue
-        arrays[name] = np.empty(shape, dtype)
-        for plane, size in zip(_planes(arrays[name]), sizes, strict=True):
-            plane[:] = np.frombuffer(zstandard.decompress(data[offset : offset + size]), np.uint8)
+        planes = []
+        for size in sizes:
+            planes.append(
+                np.frombuffer(zstandard.decompress(data[offset : offset + size]), np.uint8)
+            )
             offset += size + -size % 8
+        arrays[name] = np.empty(shape, dtype)
+        for low in range(0, len(planes[0]), _BLOCK):  # in pieces that stay in the processor's cache
+            for target, plane in zip(_planes(arrays[name]), planes, strict=True):
+                target[low : low + _BLOCK] = plane[low : low + _BLOCK]
     return arrays

@@ -72,7 +72,7 @@ def _build(index: Index, name: str, kind: str, *, whole: bool) -> bool:
             f"`combined` learns from at most {MAX_TOKENS:,} tokens, and there are {tokens:,}."
             " Use fewer documents, or `load` them into OpenSearch and search that."
         )
-    with (index.folder / "building.lock").open("w") as lock:
+    with (index.folder / f"{'whole' if whole else kind}.lock").open("w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)  # One at a time: each takes 20 bytes for every token.
         if _sound(index.folder, f"{name}-{kind}"):
             return True

@@ -30,10 +30,32 @@ _ROW_ARRAYS = (
 
 
 @dataclass(frozen=True)
+class Stack:
+    """Sparse matrices one below the other, so that adding rows copies nothing."""
+
+    blocks: tuple[sparse.csr_array, ...]
+
+    def above(self, block: sparse.csr_array) -> "Stack":
+        """With more rows."""
+        return Stack((*self.blocks, block))
+
+    def __matmul__(self, vector: Array) -> Array:
+        return np.concatenate([block @ vector for block in self.blocks])
+
+    def __getitem__(self, rows: Array) -> sparse.csr_array:
+        starts = np.cumsum([0, *(block.shape[0] for block in self.blocks)])
+        owner = np.searchsorted(starts, rows, "right") - 1
+        parts = [block[rows[owner == i] - starts[i]] for i, block in enumerate(self.blocks)]
+        joined = sparse.vstack(parts, format="csr")
+        in_order = (np.diff(owner) >= 0).all()
+        return joined if in_order else joined[np.argsort(np.argsort(owner, kind="stable"))]
+
+
+@dataclass(frozen=True)
 class Profile:
     """A row for each name and a column for each context."""
 
-    matrix: sparse.csr_array  # the root of each count, times the context's rarity and `scale`
+    matrix: Stack  # the root of each count, times the context's rarity and `scale`
     graph: sparse.csr_array  # the root of how often two names stand side by side in a list
     identity: Array
     kind: Array
@@ -68,16 +90,16 @@ class Profile:
         """With an empty row for each name of these kinds that only a rule has recognised."""
         height = len(self.kind) + len(kinds)
 
-        def taller(matrix: sparse.csr_array, width: int) -> sparse.csr_array:
-            pointers = np.pad(matrix.indptr, (0, len(kinds)), "edge")
-            return sparse.csr_array((matrix.data, matrix.indices, pointers), (height, width))
-
+        pointers = np.pad(self.graph.indptr, (0, len(kinds)), "edge")
+        graph = sparse.csr_array((self.graph.data, self.graph.indices, pointers), (height, height))
         arrays: dict[str, Any] = {
             name: np.pad(getattr(self, name), (0, len(kinds))) for name in _ROW_ARRAYS
         }
         arrays["kind"][len(self.kind) :] = kinds
-        matrix = taller(self.matrix, len(self.hashes))
-        return replace(self, matrix=matrix, graph=taller(self.graph, height), **arrays)
+        matrix = self.matrix.above(
+            sparse.csr_array((len(kinds), len(self.hashes)), dtype=np.float32)
+        )
+        return replace(self, matrix=matrix, graph=graph, **arrays)
 
     def only_newer_examples(self) -> "Profile":
         """For use with the newer segments alone. The others may have been rebuilt since."""
@@ -153,7 +175,7 @@ def load(arrays: Mapping[str, Array]) -> Profile:
     by_row, graph = _rows(arrays)
     plain = ("example_positions", "example_columns", "hashes", "templates", "rarity", "wording")
     return Profile(
-        matrix=matrix,
+        matrix=Stack((matrix,)),
         graph=graph,
         scale=scale,
         words=arrayfile.unpack_words(arrays["words"]),
@@ -170,11 +192,9 @@ def extend(profile: Profile, arrays: Mapping[str, Array], rows: Array) -> Profil
     moved = np.append(order, -1)[lookup(profile.hashes[order], arrays["hashes"])].astype(np.int32)
     counts = _counts(arrays)[rows]
     columns = moved[counts.indices]
-    kept = np.append(0, np.cumsum(columns >= 0, dtype=np.int32)).astype(np.int32)
-    counts = sparse.csr_array(
-        (counts.data[columns >= 0], columns[columns >= 0], kept[counts.indptr]),
-        (len(rows), len(order)),
-    )
+    shape = (len(rows), len(order))
+    counts = sparse.csr_array((counts.data * (columns >= 0), columns.clip(0), counts.indptr), shape)
+    counts.eliminate_zeros()
     matrix, scale = _weigh(counts, profile.rarity)
     by_row, graph = _rows(arrays)
     by_row["first_example"] += len(profile.example_positions)
@@ -188,7 +208,7 @@ def extend(profile: Profile, arrays: Mapping[str, Array], rows: Array) -> Profil
     }
     return replace(
         profile,
-        matrix=sparse.vstack([profile.matrix, matrix], format="csr"),
+        matrix=profile.matrix.above(matrix),
         graph=sparse.block_diag([profile.graph, graph[rows][:, rows]], format="csr"),
         **joined,
     )

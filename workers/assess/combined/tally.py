@@ -48,10 +48,14 @@ class Tally:
 
 def _place(profile: Profile, spellings: Sequence[str], kinds: Array) -> Array:
     """Each spelling's row. A capital may only open a sentence, and quotes may only stress."""
+    if not spellings:
+        return np.zeros(0, np.int64)
     bare = kinds != m.TITLE
     rows = profile.rows(spellings, kinds)
     texts = np.append(profile.texts, 0)
     for kind, change in ((m.NAME, str), (m.TERM, str), (m.TERM, lambda s: s[0].lower() + s[1:])):
+        if not (profile.kind == kind).any():
+            continue
         other = profile.rows([change(s) for s in spellings], np.full(len(kinds), kind))
         better = (texts[other] > texts[rows]) & (bare | ((rows < 0) & (kind == m.TERM)))
         rows = np.where(better, other, rows)
