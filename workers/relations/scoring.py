@@ -10,7 +10,7 @@ from workers.relations.arguments import ROLES, Arguments, Member
 _PRIOR = 0.01  # that two names in one sentence are a pair
 _REPEAT = 0.5  # Each further sentence counts this much of the one before: errors are correlated.
 _UNMET = 0.02  # that a name which its class has not met is a member all the same
-_SLOT_WEIGHT = 5  # the odds by which a place filled half by members favours membership
+_SLOT_WEIGHT = 8  # the odds by which a place filled half by members favours membership
 ONE_TO_ONE = 0.5  # Rivals count from this share of agreeing statements on.
 _STRICT = 6  # Between rivals, a statement weighs this power of its precision: hints count little.
 _EDGE = 1e-4
