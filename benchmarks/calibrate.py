@@ -29,7 +29,7 @@ COVERAGE = {
     "Actor": (0.9, 0.9),
     "Film": (0.85, 0.85),
     "ProgrammingLanguage": (0.98, 0.43),
-    "Disease": (0.62, 0.2),
+    "Disease": (0.58, 0.2),
 }
 LARGE_TOKENS = 1_000_000
 # These keys lack so much that the few misses of a small corpus would tell nothing.

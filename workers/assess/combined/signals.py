@@ -144,9 +144,18 @@ def candidates(tally: Tally, model: Model, corpus: Corpus, tokens: int) -> Candi
     # so it can be only as sure as they are many. One document can always be wrong.
     stated = (patterns @ ~tally.bare > 0) | (found > 1)
     learned = np.log(max(tally.members, _TEACHERS) / 8) + (tally.loosely[rows] + found > 0) / 2
-    ceiling = np.minimum(np.where(stated, np.inf, learned), 3.0 * texts)
     size = np.clip(np.log10(tokens / 1e6 + 1e-9), -1.7, 2)
     shortfall = np.log((found + 1) / (learner.expected(model.rates, texts) + 1))
+    # A common name that rules find far less often than a member is a near miss ("the capital city
+    # of France"), unless sentences say outright that it has this sense too.
+    outright = np.log1p(patterns @ tally.explicit + tally.loosely[rows])
+    missed = np.maximum(8 + 4 * shortfall + outright, -1)
+    limits = [
+        np.where(stated, np.inf, learned),
+        3.0 * texts,
+        np.where(shortfall < -0.5, missed, np.inf),
+    ]
+    ceiling = np.min(limits, 0)
     near = np.flatnonzero(tally.labelled & (profile.templates == contexts.NEAR))
     beside = profile.counts(rows, near)
     usual = (belief @ beside + 1) / (belief @ profile.sampled[rows] + 10) * profile.sampled[rows]
@@ -187,7 +196,6 @@ def candidates(tally: Tally, model: Model, corpus: Corpus, tokens: int) -> Candi
             "any_thin": hit * thin,
             "saturation_few": saturation * hit / np.maximum(found, 1),
             "shortfall": np.minimum(shortfall, 0),
-            "far_short": np.minimum(shortfall + 1, 0),
             "common_short": np.minimum(shortfall, 0) * saturation,
         },
         "loose": {

@@ -30,6 +30,7 @@ class Tally:
     patterns: sparse.csr_array  # how often each pattern found it
     verdicts: Array  # 1 for a seed or an accepted name, -1 for a rejected one
     bare: Array  # by pattern: whether it is only the label beside a name, "actor X"
+    explicit: Array  # by pattern: whether it says so in words, "such as X" or "X is a"
     heads: set[str]  # each form of the labels' last words
     labelled: Array  # the columns that hold a label
     blind: Array  # those, and the others that would only repeat the rules: "such as X"
@@ -112,6 +113,8 @@ def tally(
     verdicts[taught[taught >= 0]] = np.where(list(judged.values()), 1, -1)[taught >= 0]
     occurs = np.maximum(np.maximum(profile.texts, found), 1.0)
     bare = np.array([not re.search("[a-z]", re.sub(r"{\w+}", "", pattern)) for pattern in numbers])
+    words = [set(re.split(r"[ |]", pattern)) for pattern in numbers]
+    explicit = np.array([bool(each & {"is", "was", *_RULE_WORDS}) for each in words])
     heads = label_words(labels)
     labelled = profile.holding(heads)
     blind = labelled | profile.holding(_RULE_WORDS)
@@ -125,6 +128,7 @@ def tally(
         patterns,
         verdicts,
         bare,
+        explicit,
         heads,
         labelled,
         blind,

@@ -100,7 +100,7 @@ def reasons(tally: Tally, model: Model, found: Candidates, chosen: Array) -> lis
             else "how often the label stands in or near it",
             "stretch": "calibration, for how many members the class has and how often they recur",
             "fragment": f"it may be short for {found.longer.get(place)}",
-            "ceiling": "so little direct evidence cannot make it surer",
+            "ceiling": "too few rules bear it out, for how common it is, to be surer",
         }
         weight = dict(zip(odds, added, strict=True))
         result.append(
