@@ -1,4 +1,4 @@
-"""Coverage-guided fuzzing of the tokenizer, the sentence splitter, patterns and noun phrases.
+"""Coverage-guided fuzzing of tokens, sentences, patterns, seeds and noun phrases.
 
     pip install atheris
     python -m benchmarks.fuzz -max_total_time=60 -timeout=5
@@ -14,6 +14,7 @@ import atheris
 
 with atheris.instrument_imports(include=["storage", "workers"]):
     from storage.tokens import sentences, tokenize
+    from workers.events.notation import as_pattern
     from workers.extract.inflect import default_label, plural, singular
     from workers.extract.matcher import Matcher
     from workers.extract.names import key
@@ -44,6 +45,9 @@ def check_text(data):
         assert 0 <= sentence.start < sentence.end <= len(text)
         check_matcher(MATCHER, sentence.tokens)
     assert key(text)
+    for seed in (text, "Arg1 " + text, f"Arg0 {text} PERSON"):
+        pattern = as_pattern(seed)
+        assert not pattern or as_pattern(pattern) == pattern
     singular(plural(default_label(text)))
     with suppress(ValueError):
         parse(text)

@@ -13,7 +13,8 @@ import trio
 from storage.errors import KnowItAllError
 
 IDLE_SECONDS = 20  # A worker that has had nothing to do for so long exits, and frees its memory.
-_ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
+# Workers share the cores already. One heap lets a worker's threads reuse each other's memory.
+_LIMITS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "MALLOC_ARENA_MAX")
 
 
 class WorkerDiedError(KnowItAllError):
@@ -71,7 +72,9 @@ async def _spawn() -> Worker:
         process = await trio.lowlevel.open_process(
             [sys.executable, "-P", "-m", "workers.serve", str(os.getpid())],
             stdin=theirs.fileno(),
-            env=os.environ | _ONE_THREAD | {"PYTHONPATH": os.pathsep.join(sys.path)},
+            env=os.environ
+            | dict.fromkeys(_LIMITS, "1")
+            | {"PYTHONPATH": os.pathsep.join(sys.path)},
             process_group=0,  # Ctrl-C is for the daemon, which then ends its workers.
         )
     return Worker(process, ours)

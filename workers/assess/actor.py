@@ -79,6 +79,7 @@ class _Assessor:
         self.rt = rt
         self.last_run = trio.current_time()
         self.rest = 0.0
+        self.warm = False
 
     async def step(self) -> float | None:
         rt = self.rt
@@ -88,6 +89,9 @@ class _Assessor:
         crawling = await rt.read(sources.any_network)
         impatient = crawling and began > self.last_run + _PATIENCE_SECONDS
         if not impatient and not await rt.read(_caught_up):
+            if not self.warm and not any(full for _, full in await rt.read(catalog.waiting, 1)):
+                self.warm = True  # Only the last texts are left, so a core is free.
+                await rt.each("starting", range(rt.cores), lambda _: rt.call(jobs.warm_up))
             return 1
         due = await rt.read(_due, rt.settings.assessor)
         if not due:

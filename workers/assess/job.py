@@ -54,6 +54,11 @@ def assess(db: Connection, job: Job) -> Outcome:
     return outcome
 
 
+def warm_up() -> None:
+    """Import the default method, which takes half a second, before a job needs it."""
+    importlib.import_module("workers.assess.combined.method")
+
+
 def run(path: Path, job: Job) -> tuple[Outcome, list[claims.PackedScore]]:
     """Assess against one snapshot of the database. The scores come apart, ready to store."""
     with closing(database.connect(path)) as db, database.snapshot(db):

@@ -1,7 +1,10 @@
 """All mentions of a corpus in one table, grouped by the name that they spell."""
 
-from collections.abc import Iterator, Sequence
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from itertools import islice
+from typing import TypeVar
 
 import numpy as np
 
@@ -12,9 +15,23 @@ from workers.assess.combined import mentions as m
 from workers.assess.combined.mentions import Mentions
 from workers.assess.combined.vocabulary import Vocabulary, vocabulary
 
+T = TypeVar("T")
+R = TypeVar("R")
 INDEX_BITS = np.uint64(27)  # A sort key is a 37-bit hash above an index, so it needs no argsort.
 LARGE = 5_000_000  # tokens, from which the rarest terms and contexts are not worth keeping
 SAMPLE = 100  # mentions of one name that are looked at, about
+
+
+def in_parallel(function: Callable[[T], R], items: Iterable[T], terms: bool) -> Iterator[R]:
+    """`map` on two threads for names, which all classes wait for. Terms leave a core to them."""
+    threads = 1 if terms else 2
+    with ThreadPoolExecutor(threads) as pool:
+        pending: deque[Future[R]] = deque()
+        for item in items:
+            pending.append(pool.submit(function, item))
+            if len(pending) == threads:
+                yield pending.popleft().result()
+        yield from (future.result() for future in pending)
 
 
 def sort_by(hashes: Array) -> tuple[Array, Array]:
@@ -39,8 +56,8 @@ def _gather(segments: Sequence[Segment], words: Vocabulary, terms: bool) -> tupl
     stream = np.zeros(sum(len(segment.ids) for segment in segments) + 2 * m.MARGIN, np.int32)
     columns: list[Array] = []
     position, place, text, filled = 0, m.MARGIN, 0, 0
-    for number, segment in enumerate(segments):
-        part, found = m.find(segment, number, words, terms)
+    finds = in_parallel(lambda n: m.find(segments[n], n, words, terms), range(len(segments)), terms)
+    for segment, (part, found) in zip(segments, finds, strict=True):
         stream[place : place + len(part)] = part
         found.position[:] += position
         found.before[:] += place

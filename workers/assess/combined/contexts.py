@@ -10,7 +10,7 @@ from storage import arrayfile
 from storage.arrays import Array, firsts, mix
 from storage.segment import Segment, word_hashes
 from workers.assess.combined import vocabulary as v
-from workers.assess.combined.census import INDEX_BITS, Census, sort_by
+from workers.assess.combined.census import INDEX_BITS, Census, in_parallel, sort_by
 
 # A phrase template lists the offsets of its words: negative before the name, positive after.
 PHRASES = ((-2, -1), (1, 2), (-1, 1), (-1,), (1,), (-3, -2, -1), (1, 2, 3))
@@ -107,13 +107,15 @@ def build(segments: Sequence[Segment], terms: bool, *, whole: bool = True) -> di
     least = 1 if not whole else 4 if census.large else 2
     hashes: list[Array] = []
     templates, wording, quoted, blocks = [], [], [], []
-    for found in _contexts(census):
-        keys, words, column, block = _count(found, census, least)
-        if found.template < QUOTED:
+    counted = in_parallel(
+        lambda c: (c.template, _count(c, census, least)), _contexts(census), terms
+    )
+    for template, (keys, words, column, block) in counted:
+        if template < QUOTED:
             before = sum(map(len, hashes))
             quoted.append(np.where(column[examples] < 0, -1, column[examples] + before))
         hashes.append(keys)
-        templates.append(np.full(len(keys), found.template, np.int8))
+        templates.append(np.full(len(keys), template, np.int8))
         wording.append(words)
         blocks.append(block)
     by_column = sparse.hstack(blocks, format="csc")

@@ -158,19 +158,16 @@ def _update(db: Connection, job: Job, state: Mapping[str, Any], model: Model) ->
     inside = model.rows < profile.settled_rows
     model = replace(model, rows=model.rows[inside], corrections=model.corrections[inside])
     before = facts.log_odds(db, job.predicate)
-    scores, evidence = outcome.facts(
-        index, counted, model, work.candidates(counted, model), work.notes
-    )
-    # What training harvested is not scored again here, so only new evidence can raise it.
-    change = {s.key: s.log_odds - before.get(s.key, -np.inf) for s in scores}
-    extracted = work.notes.stored
-    moved = [
-        s
-        for s in scores
-        if change[s.key] > _MOVED or (change[s.key] < -_MOVED and s.key in extracted)
-    ]
+
+    def moved(score: Score) -> bool:
+        # What training harvested is not scored again here, so only new evidence can raise it.
+        change = score.log_odds - before.get(score.key, -np.inf)
+        return change > _MOVED or (change < -_MOVED and score.key in work.notes.stored)
+
+    found = work.candidates(counted, model)
+    scores, evidence = outcome.facts(index, counted, model, found, work.notes, moved)
     evidence += extra
-    return Outcome(moved, evidence, _rules([], evidence), trained=False)
+    return Outcome(scores, evidence, _rules([], evidence), trained=False)
 
 
 def assess(db: Connection, job: Job) -> Outcome:

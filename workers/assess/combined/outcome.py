@@ -1,7 +1,7 @@
 """From scored rows to facts: one for each thing, with its name, reasons and sentences."""
 
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -42,9 +42,14 @@ def _with(score: Score, text: str, weight: float) -> Score:
 
 
 def facts(
-    index: Index, tally: Tally, model: Model, found: Candidates, notes: Notes
+    index: Index,
+    tally: Tally,
+    model: Model,
+    found: Candidates,
+    notes: Notes,
+    wanted: Callable[[Score], bool] = lambda score: True,
 ) -> tuple[list[Score], list[Evidence]]:
-    """Scores, and evidence for the keys that have none from rules."""
+    """The wanted scores, and evidence for the keys that have none from rules."""
     odds = np.sum(list(found.by_kind().values()), 0)
     places: defaultdict[str, set[int]] = defaultdict(set)
     for hit, place in zip(
@@ -52,20 +57,14 @@ def facts(
     ):
         places[hit.key].add(place)
     extracted = set().union(*places.values())
-    wanted = (odds >= HARVESTED) | (tally.verdicts[found.rows] > 0)
-    for place in np.flatnonzero(wanted).tolist():
+    kept = (odds >= HARVESTED) | (tally.verdicts[found.rows] > 0)
+    for place in np.flatnonzero(kept).tolist():
         if found.names[place] and place not in extracted:
             places[key(found.names[place])].add(place)
     # A homonym is judged by its best sense: "Alien" in quotes, not "alien" at large.
     best = {name: max(sorted(options), key=odds.__getitem__) for name, options in places.items()}
     names = {name: found.names[place] for name, place in best.items()} | _spellings(tally)
-    chosen = np.array(list(best.values()), np.int64)
-    scores = {
-        name: Score(name, names[name], float(odds[place]), reasons)
-        for (name, place), reasons in zip(
-            best.items(), wording.reasons(tally, model, found, chosen), strict=True
-        )
-    }
+    scores = {name: Score(name, names[name], float(odds[at]), []) for name, at in best.items()}
     new = [name for name in best if name not in notes.stored]
     rows = found.rows[[best[name] for name in new]]
     evidence = harvest.evidence(index, tally.profile, model, rows, [(n, names[n]) for n in new])
@@ -78,7 +77,11 @@ def facts(
     known = aliases.decorated(believed, together, label_words(notes.labels))
     heads = aliases.merges(tally.hits, terms, known, scores.keys())
     _correct(scores, notes, heads)
-    return _merged(scores, heads | notes.fuller), evidence
+    merged = [pair for pair in _merged(scores, heads | notes.fuller) if wanted(pair[0])]
+    judged = [top for _, top in merged if top in best]
+    chosen = np.array([best[top] for top in judged], np.int64)
+    reasons = dict(zip(judged, wording.reasons(tally, model, found, chosen), strict=True))
+    return [s._replace(reasons=[*reasons.get(top, []), *s.reasons]) for s, top in merged], evidence
 
 
 def _from_lists(index: Index, scores: dict[str, Score]) -> list[Evidence]:
@@ -105,7 +108,8 @@ def _correct(scores: dict[str, Score], notes: Notes, heads: Mapping[str, str]) -
         scores[name] = _with(scores[name], "it was given as a seed", lift)
 
 
-def _merged(scores: Mapping[str, Score], heads: Mapping[str, str]) -> list[Score]:
+def _merged(scores: Mapping[str, Score], heads: Mapping[str, str]) -> list[tuple[Score, str]]:
+    """One score for each group of aliases, with the key of the member that it comes from."""
     members = defaultdict(list)
     for alias, head in heads.items():
         members[heads.get(head, head)].append(alias)
@@ -114,5 +118,6 @@ def _merged(scores: Mapping[str, Score], heads: Mapping[str, str]) -> list[Score
         if name not in heads:
             group = [score, *(scores[alias] for alias in members[name] if alias in scores)]
             top = max(group, key=lambda each: each.log_odds)
-            merged.append(Score(name, score.spelling, top.log_odds, top.reasons, members[name]))
+            joined = Score(name, score.spelling, top.log_odds, top.reasons, members[name])
+            merged.append((joined, top.key))
     return merged
