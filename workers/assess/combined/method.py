@@ -1,6 +1,7 @@
 """The `combined` method, from a class's extractions to its scored facts."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import asdict, replace
 from typing import Any
 
@@ -73,6 +74,13 @@ class Assessment:
 
 def begin(db: Connection, predicate: focus.Predicate) -> Assessment:
     """An assessment against the profile of all documents."""
+    for _ in range(2):  # During a crawl, a worker that saw later documents may replace the profile.
+        with suppress(UnavailableError):
+            return _begin(db, predicate)
+    return _begin(db, predicate)
+
+
+def _begin(db: Connection, predicate: focus.Predicate) -> Assessment:
     index, terms = Index(db), _wants_terms(db, predicate)
     part = cache.settled(index)
     # A worker that waited for the profile of names builds that of terms while the other trains.
