@@ -38,7 +38,7 @@ def stretched(log_odds: Any) -> Array:
 
 def capped(log_odds: Any, ceiling: Array) -> Array:
     """The lesser of the two, with the corner rounded so that the ranking survives."""
-    return np.asarray(-np.logaddexp(-2 * log_odds, -2 * ceiling) / 2)
+    return np.asarray(-np.logaddexp(-4 * log_odds, -4 * ceiling) / 4)
 
 
 @dataclass(frozen=True)
@@ -143,13 +143,13 @@ def candidates(tally: Tally, model: Model, corpus: Corpus, tokens: int) -> Candi
     # Without a rule that spells out membership, a name rests on what was learned from the others,
     # so it can be only as sure as they are many. One document can always be wrong.
     stated = (patterns @ ~tally.bare > 0) | (found > 1)
-    learned = np.log(max(tally.members, _TEACHERS) / 8) + (tally.loosely[rows] + found > 0) / 2
+    learned = np.log(max(tally.members, _TEACHERS) / 5) + (tally.loosely[rows] + found > 0) / 2
     size = np.clip(np.log10(tokens / 1e6 + 1e-9), -1.7, 2)
     shortfall = np.log((found + 1) / (learner.expected(model.rates, texts) + 1))
     # A common name that rules find far less often than a member is a near miss ("the capital city
     # of France"), unless sentences say outright that it has this sense too.
     outright = np.log1p(patterns @ tally.explicit + tally.loosely[rows])
-    missed = np.maximum(8 + 4 * shortfall + outright, -1)
+    missed = np.maximum(8 + 4 * shortfall + outright, -2.5)
     limits = [
         np.where(stated, np.inf, learned),
         3.0 * texts,
