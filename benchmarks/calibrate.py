@@ -34,6 +34,7 @@ COVERAGE = {
 LARGE_TOKENS = 1_000_000
 # These keys lack so much that the few misses of a small corpus would tell nothing.
 TOO_SPARSE = {"Disease", "ProgrammingLanguage"}
+MIDDLING = {"City": 0.75, "Actor": 0.75, "Film": 0.75, "Disease": 0.92}
 PENALTY = 10  # on the squared weights
 
 
@@ -67,7 +68,9 @@ def gather(gold, path):
         coverage = common + (once - common) * columns["start", "rare"][kept]
         # Keys of open classes lack the obscure members that a corpus of middling size mostly names.
         if work.profile.tokens < 20 * LARGE_TOKENS:
-            coverage = np.maximum(coverage, 0.92) if small else coverage * 0.92 ** (common < 0.97)
+            coverage = (
+                np.maximum(coverage, 0.92) if small else coverage * MIDDLING.get(predicate.name, 1)
+            )
         yield {
             "run": path.stem,
             "class": predicate.name,
