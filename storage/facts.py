@@ -53,9 +53,9 @@ def ranked(
     limit: int | None = None,
 ) -> list[dict[str, Any]]:
     """Rows of the `facts` or `relations` view, most probable first."""
-    view, owner = ("facts", "class") if predicate.kind == "class" else ("relations", "relation")
+    view = "facts" if predicate.kind == "class" else "relations"
     rows = db.execute(
-        f"""SELECT * FROM {view} WHERE {owner} = :name AND id IN (
+        f"""SELECT * FROM {view} WHERE id IN (
             SELECT id FROM findings WHERE predicate = :name AND coalesce(probability, 0) >= :least
             AND (:since IS NULL OR believed_at >= :since)
             ORDER BY probability DESC, key LIMIT :limit)

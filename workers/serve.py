@@ -51,6 +51,7 @@ def _serve(call: bytes, channel: BinaryIO) -> None:
 def main() -> None:
     """Serve calls until the daemon goes."""
     threading.Thread(target=_exit_with, args=[int(sys.argv[1])], daemon=True).start()
+    os.nice(10)  # Commands, and the actors that must answer them, come first.
     gc.set_threshold(200_000)  # Jobs build millions of small objects, and few cycles.
     with os.fdopen(0, "rb") as calls, os.fdopen(os.dup(0), "wb") as replies:
         while size := int.from_bytes(calls.read(8)):
