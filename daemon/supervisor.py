@@ -3,7 +3,7 @@
 import os
 import signal
 import sys
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from functools import partial
 from pathlib import Path
 
@@ -57,8 +57,10 @@ class Supervisor:
     ) -> None:
         self.path, self.config, self.corpora, self.classes = path, loaded, corpora, classes
 
-    async def run(self, *, until_idle: bool, purge: bool) -> None:
-        """Work until stopped, or until idle."""
+    async def run(
+        self, *, until_idle: bool, purge: bool, guests: Mapping[str, Actor] | None = None
+    ) -> None:
+        """Work until stopped, or until idle. `guests` are further actors, which may return."""
         started = False
         watched = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
         with trio.open_signal_receiver(*watched) as signals:
@@ -76,7 +78,7 @@ class Supervisor:
                 if not await runtime.read(predicates.running):
                     log.warning("nothing to look for", hint="use --class, `focus add` or `resume`")
                 async with trio.open_nursery() as nursery:
-                    nursery.start_soon(self._work, runtime, nursery)
+                    nursery.start_soon(self._work, runtime, nursery, guests or {})
                     async for number in signals:
                         if number != signal.SIGHUP:
                             nursery.cancel_scope.cancel()
@@ -94,7 +96,9 @@ class Supervisor:
         log_file = self.config.settings.log_for(self.path)
         disk.share_mode(self.path, [index, *index.glob("*"), *[Path(log_file)] * bool(log_file)])
 
-    async def _work(self, runtime: Runtime, nursery: trio.Nursery) -> None:
+    async def _work(
+        self, runtime: Runtime, nursery: trio.Nursery, guests: Mapping[str, Actor]
+    ) -> None:
         online = False
 
         def start(actors: dict[str, Actor]) -> None:
@@ -107,7 +111,7 @@ class Supervisor:
                 start(await network_actors(runtime))
                 online = True
 
-        start(LOCAL_ACTORS)
+        start({**LOCAL_ACTORS, **guests})
         nursery.start_soon(runtime.loop, "supervisor", start_needed)
         if sys.stderr.isatty():
             nursery.start_soon(logs.show_progress, runtime)
