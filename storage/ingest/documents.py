@@ -1,8 +1,8 @@
 """Documents: named copies of compressed, immutable texts."""
 
 import json
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 
 import xxhash
 import zstandard
@@ -22,6 +22,7 @@ class Document:
     url: str = ""
     pages: tuple[int, ...] = ()  # the offset at which each page starts
     lists: tuple[tuple[Span, ...], ...] = ()  # the items of each list or table column
+    fields: Mapping[str, str] = field(default_factory=dict)  # those of `keep_fields` that it has
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,20 +37,22 @@ class Packed:
     body: bytes
     pages: str | None
     lists: str | None
+    fields: str | None
 
 
 def pack(document: Document) -> Packed:
     """Hash and compress a document."""
     data = document.text.encode(errors="replace")
     name, title, url = (
-        field.encode(errors="replace").decode()
-        for field in (document.name, document.title, document.url)
+        label.encode(errors="replace").decode()
+        for label in (document.name, document.title, document.url)
     )
-    pages, lists = (json.dumps(x) if x else None for x in (document.pages, document.lists))
-    body = zstandard.compress(data, 1)
-    return Packed(
-        name, title, url, xxhash.xxh3_128_digest(data), len(document.text), body, pages, lists
+    pages, lists, fields = (
+        json.dumps(part, ensure_ascii=False).encode(errors="replace").decode() if part else None
+        for part in (document.pages, document.lists, document.fields)
     )
+    digest, body = xxhash.xxh3_128_digest(data), zstandard.compress(data, 1)
+    return Packed(name, title, url, digest, len(document.text), body, pages, lists, fields)
 
 
 def add(
@@ -73,10 +76,10 @@ def add(
         [text_id, packed.pages, packed.lists, packed.body],
     )
     db.execute(
-        """INSERT INTO documents (text_id, source, file_id, version, name, title, url)
-        VALUES (?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE
-        SET version = excluded.version, title = excluded.title, url = excluded.url""",
-        [text_id, source, file_id, version, packed.name, packed.title, packed.url],
+        """INSERT INTO documents (text_id, source, file_id, version, name, title, url, fields)
+        VALUES (?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET version = excluded.version,
+        title = excluded.title, url = excluded.url, fields = excluded.fields""",
+        [text_id, source, file_id, version, packed.name, packed.title, packed.url, packed.fields],
     )
     if file_id is None:
         db.execute(
@@ -96,6 +99,24 @@ def title(db: Connection, text_id: int) -> str:
     """The title of the document that stands for a text."""
     row = db.execute("SELECT title FROM documents WHERE text_id = ? ORDER BY name", [text_id])
     return next((title for (title,) in row), "")
+
+
+def field_names(db: Connection) -> list[str]:
+    """The `keep_fields` of all corpora, each once and in the order given."""
+    rows = db.execute(
+        "SELECT value FROM sources, json_each(spec, '$.keep_fields') j ORDER BY name, j.key"
+    )
+    return list(dict.fromkeys(name for (name,) in rows))
+
+
+def fields(db: Connection, name: str, text_id: int | None = None) -> dict[str, str]:
+    """The kept fields of the document of this name. `text_id` tells namesakes apart."""
+    row = db.execute(
+        """SELECT fields FROM documents WHERE name = ? AND fields IS NOT NULL
+        AND text_id = coalesce(?, text_id) ORDER BY source, fields""",
+        [name, text_id],
+    ).fetchone()
+    return dict(json.loads(row[0])) if row else {}
 
 
 def lists(db: Connection, among: Sequence[int]) -> Iterable[tuple[int, list[list[Span]]]]:

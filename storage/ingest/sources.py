@@ -48,11 +48,10 @@ def put(db: Connection, name: str, spec: msgspec.Struct, origin: str) -> None:
     """Use a source, new or not. A changed corpus spec has its files read again."""
     table = msgspec.to_builtins(spec)
     text = json.dumps(table, sort_keys=True)
-    db.execute(
-        "UPDATE files SET version = '' WHERE source = (SELECT name FROM sources"
-        " WHERE name = ? AND spec != ?)",
-        [name, text],
-    )
+    if db.execute("SELECT 1 FROM sources WHERE name = ? AND spec != ?", [name, text]).fetchone():
+        # The files are the same, so only this lets the new reading replace the old documents.
+        db.execute("UPDATE documents SET version = '' WHERE source = ?", [name])
+        db.execute("UPDATE files SET version = '' WHERE source = ?", [name])
     db.execute(
         """INSERT INTO sources (name, kind, spec, origin) VALUES (?, ?, ?, ?) ON CONFLICT
         DO UPDATE SET spec = excluded.spec, origin = excluded.origin, active = 1""",

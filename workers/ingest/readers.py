@@ -74,14 +74,15 @@ def supported(path: Path) -> bool:
 
 
 def read_file(
-    path: Path, text_field: str = "text", id_field: str = "id"
+    path: Path, text_field: str = "text", id_field: str = "id", keep_fields: tuple[str, ...] = ()
 ) -> Iterator[Document | Problem]:
     """Stream a file's documents. Only a failure to open it raises (OSError)."""
     if not supported(path):
         yield Problem(None, f"this kind of file is not read; these are: {' '.join(SUFFIXES)}")
         return
     with open_stream(path) as stream:
-        yield from _read(_suffix(path), Input(stream, str(path), text_field, id_field))
+        source = Input(stream, str(path), text_field, id_field, keep_fields=keep_fields)
+        yield from _read(_suffix(path), source)
 
 
 def _media_type(content_type: str) -> str:

@@ -40,6 +40,7 @@ class Input:
     text_field: str = "text"
     id_field: str = "id"
     content_type: str = ""
+    keep_fields: tuple[str, ...] = ()
 
     def peek(self) -> bytes:
         """The first few thousand bytes, without a byte-order mark or blank lines."""

@@ -141,7 +141,7 @@ def read(spec: Corpus, files: Sequence[tuple[str, str]], short: bool) -> Iterato
         problems: list[str] = []
         read_any = False
         try:
-            for item in read_file(Path(path), spec.text_field, spec.id_field):
+            for item in read_file(Path(path), spec.text_field, spec.id_field, spec.keep_fields):
                 if not isinstance(item, Document):
                     where = "" if item.line is None else f"line {item.line}: "
                     problems.append(where + item.message)

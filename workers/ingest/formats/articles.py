@@ -9,6 +9,7 @@ from xml.etree.ElementTree import Element
 
 from storage.ingest.documents import Document
 from workers.ingest.formats.citations import article
+from workers.ingest.formats.fields import gathered, kept
 from workers.ingest.streams import Input
 
 _ROOTS = ("PubmedArticleSet", "article", "pmc-articleset")
@@ -21,6 +22,20 @@ _MARK = "\ue000"  # stands for a reference's number until the brackets around it
 _MARKS = rf"{_MARK}(?:[\s,;–−-]{{0,4}}{_MARK})*+"
 _CITATION = re.compile(rf" ?(?:\[{_MARKS}\]|\({_MARKS}\)|<sup>{_MARKS}</sup>|{_MARKS})")
 _TEXT = ("front//title-group/article-title", "front//abstract", "body", "floats-group")
+# Where PubMed and JATS have the fields that all formats of citations share.
+_USUAL = {
+    "doi": (
+        "PubmedData/ArticleIdList/*[@IdType='doi']",
+        ".//ELocationID[@EIdType='doi']",
+        ".//article-id[@pub-id-type='doi']",
+    ),
+    "year": (".//PubDate/Year", ".//PubDate/MedlineDate", ".//pub-date/year"),
+    "journal": (".//Journal/Title", ".//journal-title"),
+}
+_AUTHORS = (
+    (".//AuthorList/Author", "LastName", "ForeName"),
+    (".//contrib[@contrib-type='author']/name", "surname", "given-names"),
+)
 
 
 def read_xml(source: Input) -> Iterator[Document]:
@@ -37,11 +52,13 @@ def read_xml(source: Input) -> Iterator[Document]:
         elif element.tag in ("PubmedArticle", "PubmedBookArticle"):
             paths = (".//ArticleTitle", ".//AbstractText")  # The latter is in OtherAbstract too.
             title, abstract = ("\n".join(map(_line, element.iterfind(path))) for path in paths)
-            yield from article(source.name, element.findtext(".//PMID", ""), title, abstract, "")
+            pmid, fields = element.findtext(".//PMID", ""), _fields(source, element)
+            yield from article(source.name, pmid, title, abstract, "", fields)
             root.clear()
         elif _name(element) == "article":
             number += 1
-            yield _full_text(element, source.name + f"#{number}" * (element is not root))
+            name = source.name + f"#{number}" * (element is not root)
+            yield _full_text(element, name, _fields(source, element.find("front")))
             root.clear()
 
 
@@ -56,7 +73,23 @@ def _line(element: Element) -> str:
     return " ".join("".join(element.itertext()).split())
 
 
-def _full_text(element: Element, name: str) -> Document:
+def _fields(source: Input, element: Element | None) -> dict[str, str]:
+    """The wanted fields: usual ones, or the texts of the elements of that name."""
+    if element is None or not source.keep_fields:
+        return {}
+    record = gathered((one.tag, " ".join(one.itertext())) for one in element.iter())
+    for name, paths in _USUAL.items():
+        found = next(filter(None, map(element.findtext, paths)), "")
+        record[name] = [found[:4] if name == "year" else found]
+    record["authors"] = [
+        ", ".join(filter(None, map(author.findtext, parts)))
+        for path, *parts in _AUTHORS
+        for author in element.iterfind(path)
+    ]
+    return {name: " ".join(value.split()) for name, value in kept(source, record).items()}
+
+
+def _full_text(element: Element, name: str, fields: dict[str, str]) -> Document:
     from workers.ingest.formats.html import read_markup
 
     markup = "".join(
@@ -66,7 +99,8 @@ def _full_text(element: Element, name: str) -> Document:
     titled = element.find(_TEXT[0]) is not None
     doi = element.findtext("front//article-id[@pub-id-type='doi']", "").strip()
     title = page.text.partition("\n")[0] * titled
-    return Document(name, page.text, title, doi and f"https://doi.org/{doi}", lists=page.lists)
+    url = doi and f"https://doi.org/{doi}"
+    return Document(name, page.text, title, url, lists=page.lists, fields=fields)
 
 
 def _markup(element: Element) -> str:

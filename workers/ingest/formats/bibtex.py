@@ -5,11 +5,13 @@ import re
 from collections.abc import Iterator
 
 from storage.ingest.documents import Document
+from workers.ingest.formats.fields import kept
 from workers.ingest.streams import MAX_BINARY_BYTES, Input, Problem
 
 # Exporters often leave these bare in an abstract, where LaTeX would take them for syntax.
 _BARE = re.compile(r"(?<!\\)[%&#]")
 _LATEX = re.compile(r"[\\{~]|--|``")
+_LITERAL = ("doi", "file", "url")  # fields that are not LaTeX
 
 
 def read_bibliography(source: Input) -> Iterator[Document | Problem]:
@@ -44,4 +46,12 @@ def read_bibliography(source: Input) -> Iterator[Document | Problem]:
             doi = fields.get("doi", "").replace("\\", "")
             link = doi if not doi or doi.startswith("http") else f"https://doi.org/{doi}"
             name = entry.key or f"{source.name}:{number}"
-            yield Document(name, f"{title}\n{abstract}".strip(), title, fields.get("url") or link)
+            usual = {"doi": doi, "authors": fields.get("author", "").split(" and ")}
+            usual["year"] = fields.get("year") or fields.get("date", "")[:4]
+            usual["journal"] = fields.get("journal") or fields.get("journaltitle", "")
+            wanted = {
+                key: value if key.lower() in _LITERAL else plain(value)
+                for key, value in kept(source, fields | usual).items()
+            }
+            text = f"{title}\n{abstract}".strip()
+            yield Document(name, text, title, fields.get("url") or link, fields=wanted)

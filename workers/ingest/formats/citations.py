@@ -7,6 +7,7 @@ from typing import Any
 import rispy
 
 from storage.ingest.documents import Document
+from workers.ingest.formats.fields import gathered, kept
 from workers.ingest.streams import MAX_DOCUMENT_BYTES, Input
 
 _TAGS = {"TY": "type", "PMID": "pmid", "ID": "id", "DO": "doi", "UR": "url", "UK": "unknown"}
@@ -45,7 +46,30 @@ def read_tagged(source: Input) -> Iterator[Document]:
                 filter(None, [fields.get("abstract") or fields.get("summary"), fields.get("other")])
             ),
             fields.get("url", "").partition(" ")[0] or link,
+            kept(source, _by_tag(parser, lines)) if source.keep_fields else {},
         )
+
+
+def _by_tag(parser: rispy.RisParser, lines: list[str]) -> dict[str, Any]:
+    """An entry's values under their own tags, and under the names that all such formats share."""
+    pairs: list[tuple[str, str]] = []
+    for tag, value in map(parser.parse_line, lines):
+        if tag is None:  # The line goes on with the last value.
+            tag, before = pairs.pop()
+            value = f"{before} {value}"
+        pairs.append((tag, value.strip()))
+    record = gathered(pairs)
+
+    def first(tags: str) -> list[str]:
+        return next((record[tag] for tag in tags.split() if tag in record), [""])
+
+    marked = (one for one in first("aid") + first("lid") if one.endswith(" [doi]"))
+    return record | {
+        "doi": first("do")[0] or next(marked, "").removesuffix(" [doi]"),
+        "year": first("py y1 dp da")[0][:4],
+        "journal": first("jt jf t2 jo ja")[0],
+        "authors": first("fau au a1"),
+    }
 
 
 def _entries(source: Input) -> Iterator[tuple[int, list[str]]]:
@@ -69,9 +93,11 @@ def _entries(source: Input) -> Iterator[tuple[int, list[str]]]:
     yield start, lines
 
 
-def article(name: str, pmid: str, title: str, abstract: str, url: str) -> Iterator[Document]:
+def article(
+    name: str, pmid: str, title: str, abstract: str, url: str, fields: dict[str, str]
+) -> Iterator[Document]:
     """A title and an abstract as a document, unless both are empty."""
     if pmid:
         name, url = pmid, f"https://pubmed.ncbi.nlm.nih.gov/{pmid}/"
     if text := f"{title}\n{abstract}".strip():
-        yield Document(name, text, title, url)
+        yield Document(name, text, title, url, fields=fields)

@@ -3,6 +3,7 @@
 import warnings
 from collections.abc import Iterator
 from dataclasses import replace
+from datetime import datetime, time
 from itertools import chain, islice
 
 from storage.ingest.documents import Document
@@ -11,6 +12,12 @@ from workers.ingest.formats.records import read_row
 from workers.ingest.streams import Input, Problem
 
 MAX_COLUMNS = 1000
+
+
+def _shown(value: object) -> str:
+    if isinstance(value, datetime) and value.time() == time():  # Excel has no date without a time.
+        value = value.date()
+    return "" if value is None else str(value)
 
 
 def read_workbook(source: Input) -> Iterator[Document | Problem]:
@@ -24,7 +31,7 @@ def read_workbook(source: Input) -> Iterator[Document | Problem]:
     for sheet in (one for one in book.worksheets if one.sheet_state == "visible"):
         sheet.reset_dimensions()  # Some programs record them wrongly.
         rows = (
-            ["" if value is None else unescape(str(value)) for value in row[:MAX_COLUMNS]]
+            [unescape(_shown(value)) for value in row[:MAX_COLUMNS]]
             for row in sheet.iter_rows(values_only=True)
         )
         head = list(islice(rows, tables.HEADER_LINES))

@@ -8,6 +8,7 @@ import msgspec
 
 from storage.ingest.documents import Document
 from workers.ingest.formats import tables
+from workers.ingest.formats.fields import kept, value_of
 from workers.ingest.streams import MAX_BINARY_BYTES, MAX_DOCUMENT_BYTES, Input, Problem
 from workers.ingest.wrapping import unwrap
 
@@ -77,15 +78,8 @@ def _decode(data: bytes) -> Any:
         raise ValueError("the JSON is nested too deeply") from error
 
 
-def _field(record: dict[str, Any], name: str) -> Any:
-    if name in record:
-        return record[name]
-    key = tables.column_key(name)
-    return next((value for field, value in record.items() if tables.column_key(field) == key), None)
-
-
 def _label(record: dict[str, Any], name: str) -> str:
-    value = _field(record, name)
+    value = value_of(record, name)
     return str(value).strip() if isinstance(value, str | int) else ""
 
 
@@ -93,7 +87,7 @@ def _document(source: Input, number: int, record: Any) -> Iterator[Document | Pr
     """Nothing for a record whose text is blank."""
     if not isinstance(record, dict):
         yield Problem(number, f"expected an object with a {source.text_field!r} field")
-    elif not isinstance(text := _field(record, source.text_field), str):
+    elif not isinstance(text := value_of(record, source.text_field), str):
         fields = ", ".join(record)[:200]
         yield Problem(
             number, f"no text in {source.text_field!r} (fields: {fields}); see text_field"
@@ -102,4 +96,5 @@ def _document(source: Input, number: int, record: Any) -> Iterator[Document | Pr
         yield Problem(number, f"the text is longer than {MAX_DOCUMENT_BYTES >> 20} MB")
     elif text and not text.isspace():
         name = _label(record, source.id_field) or f"{source.name}:{number}"
-        yield Document(name, unwrap(text), _label(record, "title"), _label(record, "url"))
+        title, url = _label(record, "title"), _label(record, "url")
+        yield Document(name, unwrap(text), title, url, fields=kept(source, record))

@@ -1,9 +1,11 @@
 """Web archives: the pages of a WARC file, and the extracted text of a WET file."""
 
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from typing import Any
 
 from storage.ingest.documents import Document
+from workers.ingest.formats.fields import gathered, kept
 from workers.ingest.streams import MAX_DOCUMENT_BYTES, Input, Problem
 
 _HEADER_BYTES = 1 << 16
@@ -18,11 +20,13 @@ def read_warc(source: Input, readable: Readable, read: Read) -> Iterator[Documen
     content = WarcRecordType.response | WarcRecordType.resource | WarcRecordType.conversion
     for record in ArchiveIterator(source.stream, content, parse_http=False, stream_detect=False):
         url = (record.headers.get("WARC-Target-URI") or source.name).strip("<>")
+        fields = kept(source, gathered(record.headers.items())) if source.keep_fields else {}
         try:
             for item in _content(record, url, readable, read):
-                yield (
-                    item if isinstance(item, Document) else Problem(None, f"{url}: {item.message}")
-                )
+                if isinstance(item, Document):
+                    yield replace(item, fields=fields)
+                else:
+                    yield Problem(None, f"{url}: {item.message}")
         except (OSError, ValueError) as error:
             yield Problem(None, f"{url}: {error}")
 
