@@ -9,6 +9,7 @@ import structlog
 import trio
 
 from storage.errors import KnowItAllError, UnavailableError
+from workers.runtime import deadlines
 
 T = TypeVar("T")
 ATTEMPTS = 3
@@ -40,7 +41,7 @@ async def keep_trying(
     """Why the work kept failing, if it did. Environmental errors pass through."""
     for number in range(1, tries + 1):
         try:
-            with trio.fail_after(deadline):
+            with deadlines.within(deadline):
                 await work()
             return None
         except Exception as error:
