@@ -11,7 +11,6 @@ from storage.ingest import documents
 from storage.ingest.documents import Document, Packed
 from storage.web import pages, queries, quotas
 from storage.web.queries import SearchQuery
-from workers.ingest import repeats
 from workers.ingest.cleaning import clean
 from workers.runtime.core import Runtime
 from workers.runtime.idleness import FAR_SECONDS
@@ -28,7 +27,7 @@ from workers.web.sources import BACKENDS
 MAX_BACKLOG = 500  # pages waiting for the downloader, at which a source is no longer searched
 _REJECTIONS = 3  # Then a query rests until its next revisit.
 _CLEAN_SECONDS = 300
-Prepared = dict[str, Packed | tuple[Document, repeats.Prints]]
+Prepared = dict[str, Packed]
 _REJECTED_PATIENCE = 100  # A rejected query waits so many times as long as a failing service.
 log = structlog.get_logger()
 
@@ -51,21 +50,14 @@ def prepare(kind: str, found: dict[str, Document]) -> Prepared:
     """Make a service's documents ready to store. Runs in a worker process."""
     backend = BACKENDS[kind]
     cleaned = {key: clean(page) for key, page in backend.clean(found).items()}
-    return {
-        key: (page, repeats.fingerprints(page)) if backend.from_the_web else documents.pack(page)
-        for key, page in cleaned.items()
-        if page.text.strip()
-    }
+    return {key: documents.pack(page) for key, page in cleaned.items() if page.text.strip()}
 
 
 def _store(db: Connection, query: SearchQuery, hits: dict[str, str], prepared: Prepared) -> None:
-    names = {k: (p if isinstance(p, Packed) else p[0]).name for k, p in prepared.items()}
+    names = {key: packed.name for key, packed in prepared.items()}
     if queries.add_finds(db, query, [(k, v, names.get(k, "")) for k, v in hits.items()]):
-        for item in prepared.values():
-            if isinstance(item, Packed):
-                documents.add(db, item, query.source)
-            else:
-                repeats.store(db, query.source, *item)
+        for packed in prepared.values():
+            documents.add(db, packed, query.source)
 
 
 def _queue(db: Connection, query: SearchQuery, urls: Sequence[str]) -> None:

@@ -92,7 +92,6 @@ class Backend(Generic[S]):
     preset: ClassVar[tuple[str, Mapping[str, str]]]  # its name for `init --source`, and its keys
     count_batch: ClassVar[int] = 0  # counts in one request; 0 if it has no trustworthy totals
     ignores_case: ClassVar[bool] = True
-    from_the_web: ClassVar[bool] = False  # Its documents may be copies of each other.
     fetch_batch = 0  # documents in one request; 0 if its hits are URLs, for the downloader
 
     def __init__(self, settings: S, send: Send) -> None:

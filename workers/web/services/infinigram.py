@@ -87,7 +87,6 @@ class InfiniGramBackend(Backend[InfiniGram]):
     preset = ("infinigram", {"index": InfiniGram().index})
     count_batch = fetch_batch = 1
     ignores_case = False
-    from_the_web = True
 
     async def _ask(self, kind: str, query: str, **more: int) -> _GramAnswer:
         body = {"index": self.settings.index, "query_type": kind, "query": query, **more}
