@@ -43,7 +43,7 @@ def check_matcher(matcher, tokens):
 def check_text(data):
     text = data.decode(errors="replace")
     found = sentences(text + " ")
-    assert tokenize(text) == [token for sentence in found for token in sentence.tokens]
+    assert "".join(tokenize(text)) == "".join(token for one in found for token in one.tokens)
     for sentence in found:
         assert 0 <= sentence.start < sentence.end <= len(text)
         check_matcher(MATCHER, sentence.tokens)

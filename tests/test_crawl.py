@@ -5,6 +5,7 @@ import shutil
 import ssl
 import threading
 import zlib
+from contextlib import closing
 
 import httpx
 import psutil
@@ -13,9 +14,8 @@ import trio
 from hypothesis import given
 from hypothesis import strategies as st
 
-from storage.ingest.documents import Document
+from storage import database
 from tests.network import configure, found, page, serving
-from workers.ingest import repeats
 from workers.web import http
 from workers.web.addresses import is_public, normalize
 
@@ -114,11 +114,11 @@ def test_memory_stays_flat_over_two_thousand_copies_of_a_page(project):
         assert process.wait(600) == 0
     assert sizes[1999] - sizes[200] < 25e6
     assert project.sql("SELECT instance, mentions FROM facts WHERE probability > 0.5") == [
-        ("Graz", 1)
+        ("Graz", 2000)
     ]
 
 
-def test_mirrors_and_templates_count_once(project):
+def test_mirrors_and_templates_are_stored_whole(project):
     slogan = "Our coaches serve cities such as Ghent every day."
     article = "Trams came early to cities such as Graz. They still run there today."
     routes = {f"/{c}": page(f"{slogan} People visit cities such as {c}.") for c in CITIES[1:4]}
@@ -130,7 +130,22 @@ def test_mirrors_and_templates_count_once(project):
         configure(project, site(server))
         project.finish()
     likely = project.sql("SELECT instance, mentions FROM facts WHERE probability >= 0.5")
-    assert dict(likely) == dict.fromkeys(CITIES, 1)
+    assert dict(likely) == dict.fromkeys(CITIES, 1) | {"Graz": 2, "Ghent": 3}
+
+
+def test_a_fact_outlives_the_page_that_had_its_sentence_first(project):
+    story = "Trams came early to cities such as Graz."
+    routes = {"/": page(story, "/story"), "/story": page(story)}
+    with serving(routes) as server:
+        configure(project, site(server))
+        assert "duplicate" in {event.get("outcome") for event in project.finish()}
+        routes["/"] = page("Nothing much has happened today.", "/story")
+        with closing(database.connect(project.db)) as db, database.transaction(db):
+            db.execute("UPDATE pages SET due = 0 WHERE depth = 0")
+        project.finish()
+    assert project.sql("SELECT document FROM occurrences WHERE instance = 'Graz'") == [
+        (f"{server.url}/story",)
+    ]
 
 
 def test_the_disk_cap_drops_barren_pages_and_never_evidence(project):
@@ -198,15 +213,6 @@ def test_inflating_gives_the_body_or_refuses_it(body, window, limit):
             http.inflate(packed, limit)
     else:
         assert http.inflate(packed, limit) == body
-
-
-@given(st.lists(st.sampled_from(["We saw", "St.", "Louis", "large cities.", "\n", "“é”"])))
-def test_blanking_repeats_keeps_every_offset(words):
-    document = Document("a", " ".join(words))
-    prints = repeats.fingerprints(document)
-    blanked = repeats.without(document, prints, prints).text
-    assert all(b in (a, " ") for a, b in zip(document.text, blanked, strict=True))
-    assert blanked.count("\n") == document.text.count("\n")
 
 
 @pytest.mark.skipif(not shutil.which("openssl"), reason="needs openssl to make a certificate")

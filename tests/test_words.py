@@ -1,10 +1,12 @@
 """Tokens, sentences, inflection and the keys of names."""
 
+import re
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from storage.index.tokens import MAX_SENTENCE_TOKENS, sentences, tokenize
+from storage.index.tokens import MAX_SENTENCE_TOKENS, join, sentences, tokenize
 from workers.language.inflect import default_label, plural, singular, verb_forms
 from workers.language.names import key
 from workers.language.rules import instantiate
@@ -91,12 +93,36 @@ def test_sentences_are_in_order_and_lose_no_letter(text):
 @given(TEXT)
 def test_a_query_is_cut_into_the_same_tokens_as_a_document(text):
     found = sentences(text + " ")
-    assert tokenize(text) == [token for sentence in found for token in sentence.tokens]
+    tokens = [token for sentence in found for token in sentence.tokens]
+    # Only a document shows that the stop of "B." ends a sentence.
+    parted = re.compile(r"(?<!\S)([A-Z]) \.")
+    assert parted.sub(r"\1.", " ".join(tokenize(text))) == parted.sub(r"\1.", " ".join(tokens))
 
 
 def test_an_abbreviation_does_not_end_a_sentence():
     text = "Many cities, e.g. Lyon and St. Louis, run trams. Fares are low."
     assert [text[s.start : s.end] for s in sentences(text)][1:] == ["Fares are low."]
+
+
+@pytest.mark.parametrize(
+    ("text", "ends"),
+    [
+        ("They lack vitamin D. Milk has it.", [["D", "."], ["it", "."]]),
+        ("We met Malcolm X. He spoke of plan B.", [["X", "."], ["B", "."]]),
+        ("It is by J. Smith", [["J.", "Smith"]]),
+        ("The poet T. S. Eliot met the tycoon J. Paul Getty", [["Paul", "Getty"]]),
+        ("Ask the artist C. Zoli or John F. Kennedy", [["F.", "Kennedy"]]),
+    ],
+)
+def test_a_last_letter_is_told_from_an_initial(text, ends):
+    assert [sentence.tokens[-2:] for sentence in sentences(text)] == ends
+
+
+@pytest.mark.parametrize(
+    "name", ["Airport '77", "'71", "Hits of the '80s", "Rock 'n' Roll", "The Lovers' Knot"]
+)
+def test_an_apostrophe_leans_the_way_it_was_written(name):
+    assert join(tokenize(name)) == name
 
 
 def test_a_sentence_without_an_end_is_cut():

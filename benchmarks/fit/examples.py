@@ -73,7 +73,7 @@ def weighed(statements: Sequence[Statement]) -> Said:
 def with_heads(said: Said, corpus: Inventory, nouns: Container[str]) -> Said:
     """Add the phrases that say what they are: "1945 general election", "University of Oslo"."""
     names, stream = corpus.names, corpus.stream
-    rows = np.flatnonzero(names.promise > _WHOLE * np.diff(names.offsets))
+    rows = np.flatnonzero(names.promise > _WHOLE * names.counted)
     words = words_at(stream, names.places(rows, 1))
     spelled = np.array(stream.spell(np.arange(len(stream.hashes))), object)[words.numbers]
     lower = stream.spell(stream.folded[:-1])  # Mostly a capital, "Smith" is no label.

@@ -7,7 +7,7 @@ from itertools import groupby
 import numpy as np
 
 from storage.database import Connection
-from storage.index import catalog
+from storage.index import catalog, repeats
 from storage.index.arrays import Array, firsts
 from storage.index.segment import Phrases, Segment
 from storage.index.tokens import tokenize
@@ -30,6 +30,7 @@ class Index:
             Segment(self.folder / name, catalog.texts_in(db, segment_id) if holes else None)
             for segment_id, name, holes in listed
         ]
+        self._repeats: dict[str, Array] = {}  # of each segment, if they are to be left out
 
     @property
     def latest(self) -> int:
@@ -47,11 +48,22 @@ class Index:
         part._ids, part.segments = self._ids[which], self.segments[which]
         return part
 
+    def without_repeats(self) -> "Index":
+        """An index in which `locate` and `counts` pass over copies: see `repeats`."""
+        once, names = copy.copy(self), [segment.name for segment in self.segments]
+        once._repeats = dict(zip(names, repeats.find(self.segments), strict=True))
+        return once
+
     def locate(self, phrases: Sequence[str]) -> Iterator[tuple[Segment, Array, Array]]:
         """For each segment, every match: the number of the phrase, and its first position."""
         prepared = Phrases([tokenize(phrase) for phrase in phrases])
         for segment in self.segments:
-            yield segment, *segment.locate(prepared)
+            numbers, starts = segment.locate(prepared)
+            if segment.name in self._repeats:
+                ends = starts + prepared.sizes[numbers]
+                kept = ~repeats.among(self._repeats[segment.name], starts, ends)
+                numbers, starts = numbers[kept], starts[kept]
+            yield segment, numbers, starts
 
     def counts(self, phrases: Sequence[str]) -> Array:
         """How many documents hold each phrase. One large batch is far quicker than many calls."""

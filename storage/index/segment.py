@@ -8,7 +8,7 @@ import numpy as np
 import xxhash
 import zstandard
 
-from storage.index import arrayfile, tokens
+from storage.index import arrayfile, prints, tokens
 from storage.index.arrays import Array, firsts, lookup, mix, ranges
 
 _CHUNK = 2_000_000  # candidate positions checked at once, which bounds a search's memory
@@ -81,12 +81,16 @@ def build(folder: Path, text_ids: Sequence[int], texts: Sequence[str]) -> str:
     base = text_starts[np.searchsorted(bounds, breaks, "right") - 1]
     inside = ids > 0
     gaps = np.where(inside & np.roll(inside, 1), scan.starts - np.roll(scan.ends, 1), 0)
+    vocabulary = arrayfile.pack_words([scan.words[i] for i in order.tolist()])
+    words = prints.words(ids, hashes[order], prints.are_words(vocabulary))
     arrays = {
         "ids": ids,
         "positions": keyed.astype(np.uint32),
         "offsets": np.append(0, np.cumsum(np.bincount(ids))).astype(np.uint32),
         "hashes": hashes[order],
-        "words": arrayfile.pack_words([scan.words[i] for i in order.tolist()]),
+        "words": vocabulary,
+        "prints": prints.of_sentences(words, breaks, bounds),
+        "sketches": prints.sketches(words, bounds),
         "text_ids": np.array(text_ids, np.int64),
         "text_hashes": word_hashes(texts),
         "bounds": bounds,
@@ -108,6 +112,7 @@ class Segment:
         self.positions, self.offsets = arrays["positions"], arrays["offsets"]
         self.text_ids, self.text_hashes = arrays["text_ids"], arrays["text_hashes"]
         self.bounds = arrays["bounds"]  # the break before each text, and the last break
+        self.prints, self.sketches = arrays["prints"], arrays["sketches"]
         self.breaks = self.positions[: self.offsets[1]]
         self.live = np.isin(self.text_ids, self.text_ids if live_ids is None else live_ids)
 
@@ -123,6 +128,16 @@ class Segment:
         sizes = np.diff(ends, prepend=0)[ids]
         return arrayfile.unpack_words(packed[ranges(ends[ids] - sizes, sizes)])
 
+    @cached_property
+    def _wordy(self) -> Array:
+        return prints.are_words(self._arrays["words"])
+
+    def words_of(self, text: int) -> prints.WordHashes:
+        """The tokens of one text that are no marks."""
+        start, end = self.bounds[text : text + 2]
+        found = prints.words(self.ids[start:end], self.hashes, self._wordy)
+        return found._replace(positions=found.positions + start)
+
     def text_of(self, positions: Array) -> Array:
         """The number, within this segment, of the text at each position."""
         return np.searchsorted(self.bounds, positions, "left") - 1
@@ -130,6 +145,12 @@ class Segment:
     def sentence_of(self, positions: Array) -> Array:
         """The number of the sentence at each position. Sentence n follows `breaks[n]`."""
         return np.searchsorted(self.breaks, np.asarray(positions, np.uint32)) - 1
+
+    def sentence_at(self, texts: Array, offsets: Array) -> Array:
+        """The number of the sentence that holds a character, for texts by their numbers."""
+        filled = np.flatnonzero(np.diff(self.breaks) > 1)
+        keys = self.text_of(self.breaks[filled] + 1) << 32 | self._arrays["sentence_starts"][filled]
+        return np.asarray(filled[np.searchsorted(keys, texts << 32 | offsets, "right") - 1])
 
     def tokens(self, start: int, end: int) -> list[str]:
         """The words from one position up to another."""

@@ -17,7 +17,7 @@ import numpy as np
 
 from storage.index.arrays import Array, ranges
 
-VERSION = 2  # Raise it with any change of tokens or segments: indexes are then rebuilt.
+VERSION = 3  # Raise it with any change of tokens or segments: indexes are then rebuilt.
 BREAK = "\n"  # The token between two sentences. Its id is always 0.
 OPEN_QUOTE, CLOSE_QUOTE = "“", "”"
 MAX_SENTENCE_TOKENS = 400  # Longer stretches without a stop are cut, which bounds all later work.
@@ -32,14 +32,23 @@ _TOKEN = re.compile(
     | (?:{"|".join(_ABBREVIATIONS.split())}|[A-Z])\.(?![\w.])
     | ['’]s\b
     | (?:(?<![^\s(])\.(?=[A-Z]{{2}}))?{_LETTER}++
-      (?: (?:[-&/.]|['’](?!s\b)|(?<=\d)[,:](?=\d)) {_LETTER}++ )*+ (?:\+\+|\#(?!\w))?
+      (?>(?: (?:[-&/.]|['’](?!s\b)|(?<=\d)[,:](?=\d)) {_LETTER}++ )*) (?:\+\+|\#(?!\w))?
     | [\n\r]++ | .""",
     re.VERBOSE,
 )
 _OPENING_QUOTE = re.compile(r'"(?<![^ (\[\n\r\t\xa0—/]")(?=\S)')
+_ELIDED = r"(?:\d\ds?|n)\b"  # An apostrophe leans right before these: "'77", "'n'".
+_TIGHT = re.compile(
+    rf" (?=[,.:;!?)”%]|'s\b|'(?! {_ELIDED})(?: |$))|(?<=[(“$]) |(?<= ') (?={_ELIDED})|(?<=^') "
+)
 _OPENERS = frozenset(
     "The A An It Its He She His Her They Their We I This That These Those There In On At By For"
     " From With As After Before When While Although However But If Many Most Some Other".split()
+)
+# After one of these words a capital and a stop are an initial: "by J. Smith", "artist C. Zoli".
+_BEFORE_INITIAL = re.compile(
+    r"an?|the|and|or|but|as|at|by|for|from|in|of|on|to|with|that|is|was|when|while|before|between"
+    r"|since|late|said|says|wrote|include|like|.*(?:er|or|ist|ian|ant|ent|man|ess|ect|ed|ing|al)s?"
 )
 _NONE, _STOP, _ABBREVIATION, _CLOSER, _UPPER, _OPENER = range(6)
 
@@ -73,7 +82,7 @@ def join(tokens: Sequence[str]) -> str:
     """Tokens spaced as people write them."""
     if len(tokens) == 1:
         return tokens[0]
-    return re.sub(r" (?=[,.:;!?)”%]|'s\b|'(?: |$))|(?<=[(“$]) ", "", " ".join(tokens))
+    return _TIGHT.sub("", " ".join(tokens))
 
 
 def _role(token: str) -> int:
@@ -135,9 +144,39 @@ def _tokens_of(pieces: list[str]) -> tuple[list[str], Array, Array, Array, Array
     return list(vocabulary)[1:], size, ids[kept], (ends - lengths)[kept], ends[kept]
 
 
+def _ends_sentence(before: str, after: str, then: str) -> bool:
+    """Whether a capital and a stop between these tokens are as in "vitamin D. Milk has it"."""
+    if before[-1] == ".":
+        return False
+    if after in _OPENERS or after == BREAK:
+        return True
+    names = after[-1] == "." or then[0].isupper() or not after[0].isupper()  # "J. Paul Getty"
+    return before.islower() and not names and not _BEFORE_INITIAL.fullmatch(before)
+
+
+def _closing_letters(words: list[str], ids: Array, stops: Array) -> Array:
+    """The positions, among some, of the single capitals whose stop ends the sentence."""
+    letters = [i for i in np.unique(ids[stops]).tolist() if re.fullmatch(r"[A-Z]\.", words[i])]
+    at = stops[np.isin(ids[stops], letters)]
+    around = ids.take(np.add.outer(at, [-1, 1, 2]), mode="wrap").tolist()
+    return np.compress([_ends_sentence(*(words[i] for i in row)) for row in around], at)
+
+
+def _number(words: list[str], wanted: list[str]) -> list[int]:
+    """The ids of some single characters, which join the vocabulary if they are new."""
+    known = {word: i for i, word in enumerate(words) if len(word) == 1} if wanted else {}
+    for word in wanted:
+        if word not in known:
+            known[word] = len(words)
+            words.append(word)
+    return [known[word] for word in wanted]
+
+
 def _with_breaks(words: list[str], ids: Array, starts: Array, ends: Array) -> Scan:
     roles = np.fromiter(map(_role, words), np.int8, len(words))[ids]
     stops = np.flatnonzero((roles == _STOP) | (roles == _ABBREVIATION))
+    letters = _closing_letters(words, ids, stops)
+    roles[letters] = _STOP
     after = stops + 1  # Every text ends with a break, so this stays inside the array.
     for _ in range(2):
         after += (roles[after] == _CLOSER) & (starts[after] == ends[after - 1])
@@ -150,7 +189,12 @@ def _with_breaks(words: list[str], ids: Array, starts: Array, ends: Array) -> Sc
     long = np.flatnonzero(np.diff(bounds) > MAX_SENTENCE_TOKENS)
     forced = [np.arange(bounds[i], bounds[i + 1], MAX_SENTENCE_TOKENS)[1:] for i in long]
     cuts = np.concatenate([[0], cuts, *forced]).astype(np.int64)
-    return Scan(words, *(np.insert(array, cuts, 0) for array in (ids, starts, ends)))
+    # Such a letter's stop becomes a token of its own, before the break.
+    parted = _number(words, [words[i][part] for part in (0, 1) for i in ids[letters].tolist()])
+    ids[letters], ends[letters] = parted[: len(letters)], ends[letters] - 1
+    places, none = np.append(letters + 1, cuts), np.zeros(len(cuts), np.int32)
+    added = ((ids, parted[len(letters) :]), (starts, ends[letters]), (ends, ends[letters] + 1))
+    return Scan(words, *(np.insert(old, places, np.append(new, none)) for old, new in added))
 
 
 @dataclass(frozen=True)

@@ -40,8 +40,8 @@ def active(db: Connection) -> list[Source]:
 
 
 def any_network(db: Connection) -> bool:
-    """Whether any source in use is not a corpus."""
-    return any(source.kind != "corpus" for source in active(db))
+    """Whether any source in use brings documents from the network."""
+    return any(source.kind not in ("corpus", "judge") for source in active(db))
 
 
 def put(db: Connection, name: str, spec: msgspec.Struct, origin: str) -> None:

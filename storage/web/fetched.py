@@ -10,24 +10,27 @@ _LOW_WATER = 0.95  # Drop a little more than is needed, so that it is not done f
 _DROP_BATCH = 200
 
 
-def seen_elsewhere(db: Connection, name: str, hashes: Collection[int]) -> set[int]:
-    """Those fingerprints that belong to a document of another name."""
-    rows = db.execute(
-        """SELECT hash FROM json_each(?) CROSS JOIN fingerprints ON hash = value
-        CROSS JOIN documents d ON d.id = document_id WHERE d.name != ?""",
-        [json.dumps(list(hashes)), name],
-    )
-    return {found for (found,) in rows}
-
-
-def add(db: Connection, packed: documents.Packed, source: str, hashes: Collection[int]) -> None:
-    """Store a document as the first one to hold these fingerprints."""
+def add(db: Connection, packed: documents.Packed, source: str, hashes: Collection[int]) -> bool:
+    """Store a page, and say whether it has a fingerprint that no other page had first."""
     text_id = documents.add(db, packed, source)
+    values = {
+        "text": text_id,
+        "name": packed.name,
+        "source": source,
+        "hashes": json.dumps(sorted(hashes)),
+    }
+    (seen,) = db.execute(
+        """SELECT count(*) FROM json_each(:hashes) CROSS JOIN fingerprints ON hash = value
+        CROSS JOIN documents d ON d.id = document_id WHERE d.name != :name""",
+        values,
+    ).fetchone()
     db.execute(
         """INSERT OR IGNORE INTO fingerprints SELECT value, d.id FROM documents d
-        CROSS JOIN json_each(?) WHERE text_id = ? AND name = ? AND source = ?""",
-        [json.dumps(sorted(hashes)), text_id, packed.name, source],
+        CROSS JOIN json_each(:hashes)
+        WHERE text_id = :text AND name = :name AND source = :source""",
+        values,
     )
+    return bool(seen < len(hashes))
 
 
 def remove(db: Connection, source: str, name: str) -> None:

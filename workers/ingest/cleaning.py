@@ -46,12 +46,12 @@ _REPAIRS = (
     _Repair("", re.compile("[ﬀ-ﬆ]"), lambda found: unicodedata.normalize("NFKC", found[0])),
     _Repair("", re.compile("[\u2010\u2011]"), lambda _: "-"),
     _Repair(
-        "", re.compile(rf"[{_DIGITS}]{_AFTER_WORD}(?:[,˒–⁻-]? ?[{_DIGITS}]){{0,60}}+(?![\w⁺⁻])")
+        "", re.compile(rf"[{_DIGITS}]{_AFTER_WORD}(?>(?:[,˒–⁻-]? ?[{_DIGITS}]){{0,60}})(?![\w⁺⁻])")
     ),
     _Repair("(i) ", re.compile(rf"\({_AFTER_JOINT}(?:i{{1,3}}|iv|vi{{0,3}}|ix|x)\) ")),
     _Repair("(a) ", re.compile(rf"\({_AFTER_JOINT}[a-h]\) ")),
     _Repair("(1) ", re.compile(rf"\({_AFTER_JOINT}\d\) ")),
-    _Repair("[", re.compile(rf"\[{_NUMBERS}\](?:[,–-]? ?\[{_NUMBERS}\]){{0,40}}+(?![\w-])")),
+    _Repair("[", re.compile(rf"\[{_NUMBERS}\](?>(?:[,–-]? ?\[{_NUMBERS}\]){{0,40}})(?![\w-])")),
 )
 
 

@@ -14,6 +14,7 @@ from storage.ingest import sources
 from storage.ingest.sources import FilePart, Source
 from workers.ingest import walk
 from workers.ingest.settings import Corpus
+from workers.runtime import deadlines
 from workers.runtime.core import Runtime
 from workers.runtime.retries import bisect_failures
 
@@ -105,7 +106,7 @@ class _Reader:
 
         async def work(files: Files) -> None:
             nonlocal deadline
-            with trio.fail_after(_READ_SECONDS) as deadline:
+            with deadlines.within(_READ_SECONDS) as deadline:
                 await self.rt.stream(store, walk.read, spec, files, source.origin == "sample")
 
         for (path, version), error in await bisect_failures(files, work):

@@ -191,7 +191,9 @@ def verb_base(form: str) -> str:
     stem = re.sub(r"(?<=\w\w)(?:ed|ing)$", "", form)
     if stem == form or form.endswith("eed"):
         return form
-    silent_e = re.search(r"(?:[cgsuvz]|[^aeiou](?:at|[iu]r|[aiou]d|in|[bp]l)|uir)$(?<!ss)", stem)
+    silent_e = re.search(
+        r"(?:[cgsuvz]|[^aeiou](?:at|[iu]r|[aiou]d|in|[bp]l)|uir|(?:[iu]|cre)at)$(?<!ss)", stem
+    )
     undoubled = [] if stem.endswith(("ll", "ss")) else [stem[:-1]]
     guesses = [*undoubled, re.sub("i$", "y", stem), stem + "e"]
     guesses = [stem + "e", *guesses] if silent_e else guesses

@@ -6,7 +6,7 @@ import unicodedata
 from workers.language.lexicon import LEGAL_SUFFIXES
 
 _SHORT_FORMS = {"st": "saint", "ste": "sainte", "mt": "mount", "ft": "fort", "&": "and"}
-_PLAIN_LETTERS = str.maketrans(
+PLAIN_LETTERS = str.maketrans(
     {"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe", "ð": "d", "þ": "th", "♯": "#"}
     | dict.fromkeys(map(chr, range(0x300, 0x370)), "")
     | dict.fromkeys("ʻʼʿʾ", "")
@@ -19,7 +19,7 @@ def key(name: str) -> str:
     """The same string for "St. Louis" and "saint louis", or for "Acme Inc." and "ACME"."""
     folded = name.lower()
     if not folded.isascii():
-        folded = unicodedata.normalize("NFKD", name).casefold().translate(_PLAIN_LETTERS)
+        folded = unicodedata.normalize("NFKD", name).casefold().translate(PLAIN_LETTERS)
     elif folded.isalnum() and folded not in _SHORT_FORMS:
         return folded
     words = _WORD.findall(folded)

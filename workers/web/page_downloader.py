@@ -9,6 +9,7 @@ import trio
 from storage.database import Connection
 from storage.ingest import sources
 from storage.web import fetched, pages, quotas
+from workers.runtime import deadlines
 from workers.runtime.core import Runtime
 from workers.runtime.retries import bisect_failures
 from workers.runtime.tasks import Tasks
@@ -141,7 +142,7 @@ class Downloader:
         """Read pages in a worker. One that kills or stalls its worker fails alone."""
 
         async def work(part: Sequence[PageResult]) -> None:
-            with trio.fail_after(_READ_SECONDS):
+            with deadlines.within(_READ_SECONDS):
                 found = await self._rt.call(reading.read_all, [result.fetched for result in part])
             for result, read in zip(part, found, strict=True):
                 result.reading = read

@@ -19,7 +19,7 @@ _AS_HTML |= {"list": "ul", "list-item": "li", "break": "br"}
 _AS_HTML |= dict.fromkeys("sec caption fig table-wrap boxed-text disp-quote".split(), "div")
 _LEFT_OUT = frozenset("label object-id fn ref-list disp-formula tex-math alt-text".split())
 _MARK = "\ue000"  # stands for a reference's number until the brackets around it are known
-_MARKS = rf"{_MARK}(?:[\s,;–−-]{{0,4}}{_MARK})*+"
+_MARKS = rf"{_MARK}(?>(?:[\s,;–−-]{{0,4}}{_MARK})*)"
 _CITATION = re.compile(rf" ?(?:\[{_MARKS}\]|\({_MARKS}\)|<sup>{_MARKS}</sup>|{_MARKS})")
 _TEXT = ("front//title-group/article-title", "front//abstract", "body", "floats-group")
 # Where PubMed and JATS have the fields that all formats of citations share.

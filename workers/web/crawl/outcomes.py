@@ -10,7 +10,6 @@ from storage import failures
 from storage.database import Connection
 from storage.web import fetched, pages, queries, quotas
 from storage.web.pages import Page
-from workers.ingest import repeats
 from workers.web.crawl.hosts import HostError
 from workers.web.crawl.reading import Fetched, Reading
 from workers.web.crawl.sites import Crawl
@@ -59,7 +58,7 @@ def _save(db: Connection, result: PageResult, now: float, revisit: float) -> Non
         fetched.remove(db, page.source, page.url)
     if not pages.finish(db, page, result.outcome, due, result.validators):
         return
-    if reading.document and not repeats.store(db, page.source, reading.document, reading.prints):
+    if reading.document and not fetched.add(db, reading.document, page.source, reading.prints):
         result.outcome = "duplicate"
         pages.finish(db, page, result.outcome, due, result.validators)
     if result.redirect:

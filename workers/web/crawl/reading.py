@@ -2,15 +2,15 @@
 
 import html
 import re
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass
 
-from storage.ingest.documents import Document
+from storage.ingest.documents import Document, Packed, pack
 from workers.ingest.cleaning import clean
 from workers.ingest.formats.html import read_html
 from workers.ingest.readers import NO_TEXT, read_bytes
-from workers.ingest.repeats import Prints, fingerprints
 from workers.web.addresses import host_of, normalize
+from workers.web.crawl.copies import fingerprints
 from workers.web.http import PRODUCT
 
 MAX_LINKS = 50_000  # of one page, which is also the most that a sitemap may list
@@ -39,8 +39,8 @@ class Fetched:
 
 @dataclass(frozen=True, slots=True)
 class Reading:
-    document: Document | None = None
-    prints: Prints = field(default_factory=dict)
+    document: Packed | None = None
+    prints: Collection[int] = ()
     links: Sequence[str] = ()
     sitemaps: Sequence[str] = ()
     problem: str = ""
@@ -117,7 +117,7 @@ def read(fetched: Fetched) -> Reading:
         return Reading(links=links, noindex=True)
     if not document.text.strip():
         return Reading(links=links, problem=NO_TEXT)
-    return Reading(document, fingerprints(document), links)
+    return Reading(pack(document), fingerprints(document), links)
 
 
 def read_all(batch: Sequence[Fetched]) -> list[Reading]:

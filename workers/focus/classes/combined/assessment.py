@@ -8,7 +8,7 @@ import numpy as np
 from storage.focus.claims import Evidence
 from storage.index.arrays import Array, lookup
 from storage.index.search import Index
-from workers.focus.apply import matcher_for, search
+from workers.focus.apply import matcher_for, once, search
 from workers.focus.classes.combined import further, identity, scouting, signals, spans
 from workers.focus.classes.combined.hits import FURTHER, Hits, arrange, pairs
 from workers.focus.classes.combined.inventory import Inventory
@@ -98,10 +98,11 @@ def begin(
 ) -> Assessment:
     """Look the class up, and try its further labels. `found` is what its own rules found."""
     primer = prime(sought.labels, sought.taught, vectors)
-    labels = further.proposed(index, found, sought.labels, primer.kin)
+    found = once(index, found)
+    labels = further.proposed(corpus.stream, found, sought.labels, primer.kin)
     more = search(index, matcher_for(tuple(labels))) if labels else []
     more.sort(key=lambda hit: (hit.key, hit.sentence, hit.rule))
     rules = [*instantiate(labels), *instantiate(sought.labels, sought.patterns)]
-    hits = arrange([*found, *more], {rule.text: rule for rule in rules}, sought.labels)
+    hits = arrange([*found, *once(index, more)], {rule.text: rule for rule in rules}, sought.labels)
     affinities = scouting.word_affinities(corpus.stream, primer, vectors)
     return Assessment(corpus, sought, primer, hits, vectors, edges, affinities)

@@ -14,7 +14,7 @@ from workers.focus.classes.combined.stream import Stream
 from workers.runtime import heap
 
 MAX_TOKENS = 300_000_000  # Beyond this, a position would overflow its bits in a sort key.
-_FORMAT = 1  # Raise it with any change to what an inventory holds.
+_FORMAT = 3  # Raise it with any change to what an inventory holds.
 _RETIRED = ("*-names", "*-terms", "*-newnames", "*-newterms", "*-model*")  # of release 0.1
 
 

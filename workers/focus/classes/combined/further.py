@@ -6,7 +6,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from storage.focus.claims import Evidence
-from storage.index.search import Index
+from storage.index.segment import word_hashes
+from workers.focus.classes.combined import identity
+from workers.focus.classes.combined.stream import Stream
 from workers.language.inflect import is_plural, plural, singular
 
 _MOST_SUBCLASSES = 12
@@ -30,14 +32,15 @@ def _subclasses(hits: Sequence[Evidence], labels: Sequence[str]) -> list[str]:
 
 
 def proposed(
-    index: Index, hits: Sequence[Evidence], labels: Sequence[str], kin: Sequence[str]
+    stream: Stream, hits: Sequence[Evidence], labels: Sequence[str], kin: Sequence[str]
 ) -> list[str]:
     """The further labels that the corpus uses, as far as the budget goes."""
     ranked = list(dict.fromkeys([*_subclasses(hits, labels), *kin]))
-    heads = [label.split()[-1] for label in ranked]
-    uses = np.zeros(2 * len(heads), np.int64)
-    for _, numbers, _ in index.locate([*heads, *map(plural, heads)]):
-        uses += np.bincount(numbers, minlength=len(uses))
+    heads = [identity.pieces(label)[-1].lower() for label in ranked]
+    wanted = word_hashes([*heads, *map(plural, heads)])
+    at = np.flatnonzero(np.isin(stream.hashes, wanted))
+    counts = dict(zip(stream.hashes[at].tolist(), stream.counts[at].tolist(), strict=True))
+    uses = np.array([counts.get(word, 0) for word in wanted.tolist()], np.int64)
     chosen, budget = [], _MOST_SENTENCES
     for label, cost in zip(ranked, uses.reshape(2, -1).sum(0).tolist(), strict=True):
         if 0 < cost <= budget:

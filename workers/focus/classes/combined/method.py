@@ -12,6 +12,7 @@ from storage.focus.facts import Weight
 from storage.focus.rules import StoredRule
 from storage.index import catalog
 from storage.index.search import Index
+from workers.focus.apply import once
 from workers.focus.classes import provision
 from workers.focus.classes.combined import (
     assessment,
@@ -113,7 +114,8 @@ def update(db: Connection, job: ClassJob) -> ClassResult:
     state = replace(job.state, last_text=catalog.indexed_up_to(db))
     if not any(segment.live.any() for segment in index.segments):
         return Result(state, trained=False)
-    hits = [hit for hit in facts.hits(db, job.predicate) if hit.text_id > job.state.last_text]
+    hits = sorted(facts.hits(db, job.predicate), key=lambda hit: hit.text_id > job.state.last_text)
+    hits = [hit for hit in once(Index(db), hits) if hit.text_id > job.state.last_text]
     settled = facts.log_odds(db, job.predicate)
     known = [name for at, name in facts.keys(db, job.predicate).items() if at in settled]
     if not (judged := _judge(db, job, hits, also=known, settled=settled)):

@@ -44,7 +44,7 @@ def kept(judged: Judged, odds: Array) -> Array:
     """The rows that, with these log-odds, are likely enough to become facts."""
     seen = judged.learner.seen
     costly = np.sqrt(seen.pool.counts / _COMMON) + 4 * judged.work.corpus.large
-    costly += 10 * (len(seen.pool.stream.tags) < _FEW_PIECES)
+    costly += 10 * (seen.pool.stream.size < _FEW_PIECES)
     # Beside a far likelier "AIDS", "aids" is another word and no spelling of it.
     best = seen.spellings.most(odds[seen.spellings.others], len(odds), -np.inf)
     homonym = (odds < _UNKNOWN) & (odds < best - _FAR)

@@ -22,7 +22,8 @@ def searched(stream: Stream, phrases: Sequence[str]) -> NameTable:
     fits = ends - starts < 256
     starts, ends = starts[fits], ends[fits]
     found = spans.Proposal(starts, (ends - starts).astype(np.uint8), np.zeros(len(starts)))
-    return inventory.group(identity.of_spans(stream, starts, ends), found)
+    drawn = inventory.lots(stream, starts, ends)
+    return inventory.group(identity.of_spans(stream, starts, ends), found, drawn)
 
 
 class NamePool:
@@ -46,7 +47,7 @@ class NamePool:
         return np.asarray(np.append(self._order, -1)[at])
 
     def places(self, rows: Array, most: int | None = None) -> Places:
-        """All places of some rows in ascending order, or so many of each. Owners are rows."""
+        """All places of some ascending rows, or a sample of each one's. Owners are rows."""
         parts, first = [], 0
         for names, own in self._parts:
             wanted = rows[(rows >= first) & (rows < first + len(own))]

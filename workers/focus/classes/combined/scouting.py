@@ -82,7 +82,7 @@ def _next_words(corpus: Inventory, first: Array) -> Signals:
 def signals(corpus: Inventory, primer: Primer, hits: Hits, affinities: Array) -> Signals:
     """A row for each name of the inventory."""
     names = corpus.names
-    counts, forms = np.diff(names.offsets).astype(np.float32), identity.form(names.identities)
+    counts, forms = names.counted.astype(np.float32), identity.form(names.identities)
     wordings = identity.wording(names.identities)
     examples = np.sort(identity.of_phrases([example.phrase for example in primer.examples]))
     listed = lookup(examples, wordings) >= 0
@@ -95,7 +95,7 @@ def signals(corpus: Inventory, primer: Primer, hits: Hits, affinities: Array) ->
     return found | {
         "promise": np.log(names.promise / counts + 1e-4),
         "places": np.log(counts),
-        "corpus": np.broadcast_to(np.log(len(corpus.stream.tags)), len(counts)),
+        "corpus": np.broadcast_to(np.log(corpus.stream.size), len(counts)),
         "capital": forms != identity.TERM,
         "quoted": forms == identity.TITLE,
         "class capital": np.broadcast_to(capital, len(counts)),

@@ -70,7 +70,7 @@ def _shape(seen: PoolSurvey, labels: Sequence[str]) -> Signals:
     pool, words = seen.pool, seen.pool.words
     hashes, tagged = pool.stream.hashes[words.numbers], words.tags
     common = np.log1p(tags.general().per_billion(hashes))
-    local = np.log(pool.stream.counts[words.numbers] * 1e9 / len(pool.stream.tags))
+    local = np.log(pool.stream.counts[words.numbers] * 1e9 / pool.stream.size)
     forms = [form(plain(label)) for label in labels for form in (singular, plural)]
     heads = np.isin(hashes, word_hashes([form.rpartition(" ")[2] for form in forms]))
     sample = pool.sample
@@ -203,7 +203,7 @@ def first(seen: PoolSurvey, labels: Sequence[str], affinities: Array) -> Signals
     start = {
         "places": np.log(pool.counts),
         "once": pool.counts == 1,
-        "large": np.full(len(pool), max(np.log(len(pool.stream.tags) / _ORDINARY), 0)),
+        "large": np.full(len(pool), max(np.log(pool.stream.size / _ORDINARY), 0)),
         "spread": np.bincount(texts >> 32) / np.minimum(pool.counts, SAMPLE),
     }
     usual = {"usual form": np.log(np.where(pool.forms == identity.TERM, 1 - capital, capital))}

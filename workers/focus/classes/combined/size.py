@@ -53,7 +53,7 @@ def signals(learner: SelfTeacher, evidence: Signals, later: Network) -> Signals:
     if large.any():  # In a corpus of ordinary size the rules catch too little to tell.
         without_rules = np.array([not name.startswith("rules") for name in later.names])
         recapture = _recapture(learner, later.run(inputs * without_rules)[0], ranked)
-    small = np.clip(np.log(_SMALL / len(learner.seen.pool.stream.tags)), 0, 3.5)
+    small = np.clip(np.log(_SMALL / learner.seen.pool.stream.size), 0, 3.5)
     found = {f"class {name}": np.full(len(odds), value) for name, value in whole.items()}
     for bend in _BENDS:
         found[f"odds from {bend}"] = np.maximum(odds, bend)

@@ -6,7 +6,7 @@ from itertools import chain
 
 import numpy as np
 
-from storage.index import arrayfile
+from storage.index import arrayfile, repeats
 from storage.index.arrays import Array, firsts, lookup, ranges
 from storage.index.segment import Segment, word_hashes
 from workers.focus.classes.combined import tags
@@ -29,12 +29,18 @@ class Stream:
     hashes: Array  # of each word in lower case
     folded: Array  # for each common word, its most frequent spelling in any case
     counts: Array  # of each word in any case
+    repeated: Array  # packed bits: the pieces that only repeat others, and count for nothing
     text_starts: Array  # the break before each text, and the end
     text_ids: Array
     text_segments: Array  # which segment holds each text,
     text_tokens: Array  # and where
     cuts: Array  # the pieces that do not start a token,
     cut_offsets: Array  # and how many characters into it they start
+
+    @property
+    def size(self) -> int:
+        """How many pieces count."""
+        return len(self.tags) - int(np.unpackbits(self.repeated[self.repeated > 0]).sum())
 
     def words(self, positions: Array) -> Array:
         """The number of the word at each position."""
@@ -111,7 +117,9 @@ def _tokens(segments: Sequence[Segment]) -> _Tokens:
     return _Tokens(every[chosen], starts, sizes, ids.astype(np.int32), offsets, words)
 
 
-def _tags(ids: Array, words: list[str], counts: Array, lexicon: tags.Lexicon) -> Array:
+def _tags(
+    ids: Array, repeated: Array, words: list[str], counts: Array, lexicon: tags.Lexicon
+) -> Array:
     """Each piece's tag. A capital that only opens a sentence is not counted."""
     hashes = word_hashes(words)
     plain = lexicon.tags(words, hashes)
@@ -124,7 +132,7 @@ def _tags(ids: Array, words: list[str], counts: Array, lexicon: tags.Lexicon) ->
     # General English has the weight of one mention, which decides when the corpus is silent.
     rates = lexicon.per_billion(np.stack([small_hashes, hashes[opening]])) + 1.0
     as_small = counts[lookup(hashes, small_hashes)] + rates[0] / rates.sum(0)
-    as_capital = counts[opening] - np.bincount(slots) + rates[1] / rates.sum(0)
+    as_capital = counts[opening] - np.bincount(slots, ~repeated[openers]) + rates[1] / rates.sum(0)
     titled = np.array([words[i].istitle() for i in opening.tolist()], bool)
     lowered = np.where(
         titled & (as_small > as_capital), lexicon.tags(small, small_hashes), plain[opening]
@@ -137,22 +145,22 @@ def build(segments: Sequence[Segment], lexicon: tags.Lexicon) -> Stream:
     """The live texts of some segments. Each follows a break, and more breaks pad either end."""
     table = _tokens(segments)
     texts = []
-    for number, segment in enumerate(segments):
+    for number, (segment, bits) in enumerate(zip(segments, repeats.find(segments), strict=True)):
         kinds = lookup(table.hashes, segment.hashes)
         first, more = table.firsts[kinds], table.sizes[kinds] - 1
         split = np.flatnonzero((more > 0)[segment.ids])
         long = segment.ids[split]
         rows, after = ranges(first[long] + 1, more[long]), np.repeat(split + 1, more[long])
         ids = np.insert(table.pieces[first][segment.ids], after, table.pieces[rows])
+        copied = np.unpackbits(bits, count=len(segment.ids), bitorder="little").view(bool)
+        copied = np.insert(copied, after, copied[after - 1])
         cuts, offsets = after + np.arange(len(after)), table.offsets[rows].astype(np.int32)
         bounds = segment.bounds + np.searchsorted(after, segment.bounds, "right")
         marks = np.searchsorted(cuts, bounds)
         for i in np.flatnonzero(segment.live).tolist():
-            own = slice(marks[i], marks[i + 1])
+            own, whole = slice(marks[i], marks[i + 1]), slice(bounds[i], bounds[i + 1])
             place = (segment.text_hashes[i], segment.text_ids[i], number, segment.bounds[i])
-            texts.append(
-                (place, ids[bounds[i] : bounds[i + 1]], cuts[own] - bounds[i], offsets[own])
-            )
+            texts.append((place, ids[whole], cuts[own] - bounds[i], offsets[own], copied[whole]))
     texts.sort(key=lambda text: text[0])
     padding = np.zeros(PADDING, np.int32)
     ids = np.concatenate([padding, *(text[1] for text in texts), padding])
@@ -162,11 +170,13 @@ def build(segments: Sequence[Segment], lexicon: tags.Lexicon) -> Stream:
     none = np.zeros(0, np.int32)
     cuts = np.concatenate([none, *(text[2] + at for text, at in zip(texts, starts, strict=False))])
     offsets = np.concatenate([none, *(text[3] for text in texts)])
+    repeated = np.concatenate([padding > 0, *(text[4] for text in texts), padding > 0])
     del texts
 
     parts = np.array_split(ids, len(ids) // _COUNTED + 1)
     counts = sum((np.bincount(p, None, len(table.words)) for p in parts), np.zeros(1, np.int64))
-    tagged = _tags(ids, table.words, counts, lexicon)
+    counts = np.maximum(counts - np.bincount(ids[repeated], None, len(counts)), counts > 0)
+    tagged = _tags(ids, repeated, table.words, counts, lexicon)
     order = np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)]
     numbers = np.zeros(len(counts), np.int32)
     numbers[order] = np.arange(len(order))
@@ -186,6 +196,7 @@ def build(segments: Sequence[Segment], lexicon: tags.Lexicon) -> Stream:
         hashes,
         np.append(usual[kinds[:COMMON]], COMMON).astype(np.int32),
         np.bincount(kinds, counts[order]).astype(np.int32)[kinds],
+        np.packbits(repeated, bitorder="little"),
         starts,
         text_ids,
         text_segments,

@@ -12,7 +12,8 @@ NEAR_TOKENS = 10  # AltaVista's NEAR, which the paper refers to, meant within te
 
 
 def from_index(index: Index) -> Count:
-    """Count in the stored documents."""
+    """Count in the stored documents. Copies count once."""
+    index = index.without_repeats()
 
     def count(queries: Sequence[Query]) -> Array:
         total = np.zeros(len(queries), np.int64)

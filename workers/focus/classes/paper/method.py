@@ -10,6 +10,7 @@ from storage.focus.claims import Reason, Score
 from storage.focus.predicates import Predicate
 from storage.index.search import Index
 from workers.focus import discriminators
+from workers.focus.apply import once
 from workers.focus.classes.paper import bootstrap, counting, model
 from workers.focus.classes.paper.candidates import Candidate, from_rules_alone, gather, rule_priors
 from workers.focus.classes.spec import ClassJob, ClassResult, ClassSpec, ClassState
@@ -20,7 +21,8 @@ from workers.language.names import key
 
 def load(db: Connection, predicate: Predicate) -> tuple[list[Candidate], bootstrap.Target]:
     """A class's candidates, and all that bootstrapping needs of it."""
-    spec, candidates = ClassSpec.of(predicate), gather(facts.hits(db, predicate))
+    spec = ClassSpec.of(predicate)
+    candidates = gather(once(Index(db), facts.hits(db, predicate)))
     names = {candidate.key: candidate.names for candidate in candidates}
     told = {key(seed): (seed, True) for seed in spec.seeds}
     told |= claims.verdicts(db, predicate)
