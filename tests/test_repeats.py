@@ -73,7 +73,8 @@ def test_replies_and_drafts_move_no_probability(project, method):
     def beliefs(texts):
         project.write("docs/a.jsonl", "\n".join(json.dumps({"text": text}) for text in texts))
         project.finish("--corpus", "docs")
-        return dict(project.sql("SELECT instance, probability FROM facts WHERE probability > 0.5"))
+        found = dict(project.sql("SELECT instance, probability FROM facts"))
+        return [found[name] for name in ("Wakanda", "Chile", "Peru", "Genovia")]
 
     before = beliefs(texts)
     replies = [f"{reply}\n\n> {said}" for reply in texts[2:]]

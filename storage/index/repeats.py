@@ -16,7 +16,7 @@ from storage.index.segment import Segment
 # The share of their runs that near-copies have in common. A draft in which every tenth word is
 # changed has 0.54; texts that only share a subject have under 0.1.
 _ALIKE = 0.36
-_LEAST_AGREEING = 4  # bins
+_LEAST_AGREEING = 12  # bins, or some twenty words. Shorter texts are alike by mere convention.
 
 
 def originals(sketches: Array) -> Array:
