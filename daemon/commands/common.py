@@ -1,6 +1,8 @@
-"""The options that every command takes."""
+"""What commands share, above all the options that every one takes."""
 
 import functools
+import shlex
+import socket
 import sqlite3
 from collections.abc import Callable
 from contextlib import closing
@@ -25,6 +27,7 @@ class Setup:
 
     config: config.Config
     database: Path
+    flags: str = ""  # its `--config` and `--db` as they were typed, for commands that it suggests
 
     @property
     def settings(self) -> Settings:
@@ -51,8 +54,10 @@ def with_setup(function: Callable[..., Any]) -> Callable[..., Any]:
         path = Path(config.absolute(str(db_path or loaded.settings.database), Path.cwd()))
         if loaded.settings.log_file in (str(path), str(loaded.path)):
             raise UsageError("log_file must not be the database or the configuration.")
+        given = {"--config": config_path, "--db": db_path}
+        flags = "".join(f" {flag} {shlex.quote(str(to))}" for flag, to in given.items() if to)
         try:
-            return function(Setup(loaded, path), **options)
+            return function(Setup(loaded, path, flags), **options)
         except (KnowItAllError, sqlite3.Error, OSError) as error:
             # SQLite mostly reports a full disk as "disk I/O error".
             innocent = isinstance(error, UsageError | BrokenPipeError)
@@ -61,3 +66,11 @@ def with_setup(function: Callable[..., Any]) -> Callable[..., Any]:
             raise KnowItAllError(f"{error}\nNote that {shortage}.") from error
 
     return command
+
+
+def listen(port: int) -> socket.socket:
+    """A socket that only this machine can reach. Port 0 is any free one."""
+    try:
+        return socket.create_server(("127.0.0.1", port))
+    except OSError as error:
+        raise KnowItAllError(f"Port {port} is not free. Choose another with --port.") from error
