@@ -6,9 +6,8 @@ INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c c
 
 # Extract the default classes from the sample that ships with the program.
 run: .venv/.run
-	$(BIN)/knowitall-daemon start --until-idle
-	@for name in City Country USState Actor Film; do \
-		printf '\n%s\n' $$name; $(BIN)/knowitall-daemon facts $$name --limit 5 || exit; done
+	$(BIN)/knowitall-daemon start --until-idle --logs brief 2>&1
+	@echo 'To have these commands, first run: . $(BIN)/activate'
 
 test: .venv/.test
 	$(BIN)/ruff check .

@@ -10,6 +10,7 @@ import click
 from daemon.commands import (
     backup,
     browse,
+    discover,
     evaluate,
     export,
     init,
@@ -27,6 +28,7 @@ from storage.errors import KnowItAllError, UsageError
 
 # Each command, and its line in --help.
 COMMANDS: dict[click.Command, str] = {
+    discover.discover: "List the classes that your documents hold.",
     run.start: "Run the daemon in the foreground.",
     run.stop: "Stop the running daemon cleanly.",
     status.status: "Show progress, queues, quotas and work set aside.",
@@ -85,6 +87,7 @@ def main() -> None:
 
     \b
     Example:
+      knowitall-daemon discover --corpus my-documents/
       knowitall-daemon start --corpus my-documents/ --class Disease --until-idle
-      knowitall-daemon facts Disease
+      knowitall-daemon review --web
     """

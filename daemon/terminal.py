@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 import click
 import msgspec
@@ -15,6 +15,16 @@ _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u206
 def inert(text: object) -> str:
     """Text on one line, with control characters spelled out."""
     return _CONTROL.sub(lambda m: " " if m[0] in "\t\n\r" else ascii(m[0])[1:-1], str(text))
+
+
+def first_few(names: Iterable[str], characters: int) -> str:
+    """As many distinct names as fit into so many characters, and at least one."""
+    line = ""
+    for name in dict.fromkeys(names):
+        if line and len(line) + len(name) + 2 > characters:
+            break
+        line += f", {name}" if line else name
+    return line
 
 
 def print_json(value: object) -> None:

@@ -3,6 +3,7 @@
 import functools
 import os
 import signal
+import sys
 import time
 from contextlib import suppress
 from pathlib import Path
@@ -23,9 +24,20 @@ STOP_SECONDS = 60
 @click.option("--class", "classes", multiple=True, metavar="NAME", help="A class to look for.")
 @click.option("--until-idle", is_flag=True, help="Exit once all work is done, paused or far off.")
 @click.option("--purge", is_flag=True, help="Delete what came from dropped sources and focus.")
+@click.option(
+    "--logs",
+    "style",
+    type=click.Choice(["brief", "full", "json"]),
+    help="What standard error gets. Default: brief on a terminal, else json.",
+)
 @with_setup
 def start(
-    setup: Setup, corpora: tuple[str, ...], classes: tuple[str, ...], until_idle: bool, purge: bool
+    setup: Setup,
+    corpora: tuple[str, ...],
+    classes: tuple[str, ...],
+    until_idle: bool,
+    purge: bool,
+    style: str | None,
 ) -> None:
     """Run the daemon in the foreground.
 
@@ -34,15 +46,25 @@ def start(
     """
     import trio
 
+    from daemon import logs, suggestions, summary
     from daemon.supervisor import Supervisor
 
     paths = [config.absolute(path or ".", Path.cwd()) for path in corpora]
     for path in paths:
         if not Path(path).exists() and not setup.database.exists():
             raise UsageError(f"The corpus {path} does not exist.")
+    style = style or ("brief" if sys.stderr.isatty() else "json")
+    logs.style.set(style)
+    # The packaged classes are all that such a run looks for, and they suit few collections.
+    unguided = paths and not (classes or setup.config.path or setup.database.exists())
+    suggester = suggestions.Suggester(setup.flags, aloud=style != "json" and not until_idle)
+    guests = {"suggester": suggester.run} if unguided else {}
     with lock.hold(setup.database):
-        supervisor = Supervisor(setup.database, setup.config, paths, classes)
-        trio.run(functools.partial(supervisor.run, until_idle=until_idle, purge=purge))
+        run = Supervisor(setup.database, setup.config, paths, classes).run
+        trio.run(functools.partial(run, until_idle=until_idle, purge=purge, guests=guests))
+    if until_idle and style != "json":
+        lines = summary.closing(setup.open(), setup.database, setup.settings, setup.flags)
+        click.echo("\n".join([*lines, *suggester.lines()]), err=True)
 
 
 @click.command()
