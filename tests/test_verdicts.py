@@ -9,7 +9,7 @@ from click.testing import CliRunner
 
 from daemon.cli import main
 from storage import database
-from storage.focus import claims, predicates
+from storage.focus import answers, predicates
 from storage.focus.claims import Evidence, Score
 from storage.focus.rules import StoredRule
 from tests.test_publish import read, store
@@ -83,7 +83,7 @@ def test_a_verdict_during_publishing_leaves_no_row_without_a_probability(project
     def judge_once_staged(db):
         city = predicates.named(db, "City")
         if not city.revision and db.execute("SELECT 1 FROM claims").fetchone():
-            claims.give_verdict(db, city, key("Bad"), "Bad", False)
+            answers.add_verdicts(db, city, [answers.Verdict(key("Bad"), "Bad", False)])
 
     store(project, result("Enns"), judge_once_staged)
     assert project.sql("SELECT count(*) FROM verdicts") == [(1,)]

@@ -42,6 +42,7 @@ class Score(NamedTuple):
     log_odds: float
     reasons: Sequence[Reason]
     aliases: Sequence[str] = ()
+    traits: bytes = b""  # by which answers about other facts move this one
 
 
 def joined(names: Iterable[str]) -> str:
@@ -59,7 +60,8 @@ def shown(stored: str) -> str:
     return " / ".join(parts(stored))
 
 
-def _dump(reasons: Sequence[Reason]) -> str:
+def dump(reasons: Sequence[Reason]) -> str:
+    """Reasons as they are stored."""
     rows = [{"text": text, "weight": round(weight, 2)} for text, weight in reasons]
     return json.dumps(rows, ensure_ascii=False, separators=(",", ":"))
 
@@ -123,21 +125,26 @@ def drop_older_evidence(db: Connection, predicate: Predicate, run: int) -> None:
     )
 
 
-PackedScore = tuple[str, str, str | None, float, str, Sequence[str]]
+PackedScore = tuple[str, str, str | None, float, str, Sequence[str], bytes]
 
 
 def pack(score: Score) -> PackedScore:
     """A score ready to store. Workers make these, to keep the writer's turn short."""
     odds = round(score.log_odds, 6)
-    return (score.key, *_arguments(score.spelling), odds, _dump(score.reasons), score.aliases)
+    names, reasons = _arguments(score.spelling), dump(score.reasons)
+    return (score.key, *names, odds, reasons, score.aliases, score.traits)
 
 
 def set_scores(db: Connection, predicate: Predicate, scores: Sequence[PackedScore]) -> None:
-    """Publish scores. A score whose key has no claim is ignored."""
+    """Store scores for `settle` to apply. A score whose key has no claim is ignored."""
     db.executemany(
-        """UPDATE claims SET subject = ?3, object = ?4, local = ?5, reasons = ?6,
-        probability = logistic(?5 + remote) WHERE predicate_id = ?1 AND key = ?2""",
+        """UPDATE claims SET subject = ?3, object = ?4, local = ?5, reasons = ?6
+        WHERE predicate_id = ?1 AND key = ?2""",
         [(predicate.id, *score[:5]) for score in scores],
+    )
+    db.executemany(
+        "REPLACE INTO traits SELECT id, ?3 FROM claims WHERE predicate_id = ?1 AND key = ?2",
+        [(predicate.id, score[0], score[6]) for score in scores],
     )
     db.executemany(
         """UPDATE claims SET fact_key = ?2, alias_of = ?2 WHERE predicate_id = ?1 AND key = ?3
@@ -153,7 +160,7 @@ def set_remote(
     db.execute(
         """UPDATE claims SET remote = ?, remote_reasons = ?, remote_source = name FROM sources
         WHERE name = ? AND predicate_id = ? AND key = ?""",
-        [total(reasons), _dump(reasons), source, predicate.id, key],
+        [total(reasons), dump(reasons), source, predicate.id, key],
     )
     return settle(db, predicate, key)
 
@@ -166,8 +173,8 @@ def total(reasons: Iterable[Reason]) -> float:
 def forget_source(db: Connection, source: str) -> None:
     """Take back all that a source's counts have added."""
     if db.execute(
-        """UPDATE claims SET remote = 0, remote_reasons = NULL, remote_source = NULL,
-        probability = logistic(local) WHERE remote_source = ?""",
+        """UPDATE claims SET remote = 0, remote_reasons = NULL, remote_source = NULL
+        WHERE remote_source = ?""",
         [source],
     ).rowcount:
         for predicate in predicates.everything(db):
@@ -185,30 +192,48 @@ def _part_aliases(db: Connection, predicate: Predicate) -> None:
         AND own.text != head.subject || coalesce(char(9) || head.object, '') COLLATE NOCASE
         AND (NOT own.accepted OR EXISTS (
             SELECT 1 FROM verdicts WHERE predicate = ?2 AND key = head.key AND NOT accepted))
-        ), key, alias_of)"""
+        ), key, coalesce(alias_of, key))"""
     db.execute(
         f"""UPDATE claims SET fact_key = {belongs}
-        WHERE predicate_id = ?1 AND alias_of IS NOT NULL AND fact_key != {belongs}""",
+        WHERE predicate_id = ?1 AND (alias_of IS NOT NULL OR fact_key != key)
+        AND fact_key != {belongs}""",
         [predicate.id, predicate.name],
     )
-    db.execute(  # An alias's verdict may have set the probability of a fact that it has now left.
-        """UPDATE claims SET probability = logistic(local + remote) WHERE predicate_id = ?1
-        AND key IN (SELECT alias_of FROM verdicts v CROSS JOIN claims c
-            ON c.predicate_id = ?1 AND c.key = v.key WHERE predicate = ?2)""",
-        [predicate.id, predicate.name],
+
+
+def _join_same(db: Connection, predicate: Predicate) -> None:
+    """Fold a fact into the one that a person said it is the same as, unless that is rejected."""
+    rows = db.execute(
+        """SELECT key, meant FROM verdicts v WHERE predicate = ?1 AND accepted AND meant IS NOT NULL
+        AND NOT EXISTS (SELECT 1 FROM verdicts WHERE predicate = ?1 AND key = v.meant
+            AND NOT accepted) ORDER BY rowid""",
+        [predicate.name],
     )
+    head = "(SELECT fact_key FROM claims WHERE predicate_id = ?1 AND key = ?{})"
+    db.executemany(
+        f"""UPDATE claims SET fact_key = coalesce({head.format(3)}, fact_key)
+        WHERE predicate_id = ?1 AND fact_key = {head.format(2)}""",
+        [(predicate.id, *row) for row in rows.fetchall()],
+    )
+
+
+def regroup(db: Connection, predicate: Predicate) -> None:
+    """Give each verdict a claim, and let verdicts part and join the facts."""
+    for key, (spelling, _) in verdicts(db, predicate).items():
+        claim(db, predicate, key, spelling)
+    _part_aliases(db, predicate)
+    _join_same(db, predicate)
 
 
 def settle(db: Connection, predicate: Predicate, key: str | None = None) -> list[tuple[str, float]]:
-    """Let verdicts override scores, and date beliefs. Returns the newly believed facts."""
+    """Turn scores and verdicts into probabilities. Returns the newly believed facts."""
     values = {"id": predicate.id, "name": predicate.name, "key": key, "believed": BELIEVED}
     where = "predicate_id = :id" + (" AND key = :key" if key else "")
-    if key:
-        db.execute(
-            f"UPDATE claims SET probability = logistic(local + remote) WHERE {where}", values
-        )
-    else:
-        _part_aliases(db, predicate)
+    score = "logistic(local + remote + taught)"
+    db.execute(
+        f"UPDATE claims SET probability = {score} WHERE {where} AND probability IS NOT {score}",
+        values,
+    )
     verdicts = db.execute(
         """SELECT accepted, c.predicate_id, fact_key FROM verdicts v
         CROSS JOIN claims c ON c.predicate_id = :id AND c.key = v.key
@@ -225,37 +250,6 @@ def settle(db: Connection, predicate: Predicate, key: str | None = None) -> list
         values,
     )
     return [(name, probability) for name, probability, since in changed if since]
-
-
-def give_verdict(
-    db: Connection, predicate: Predicate, key: str, spelling: str, accepted: bool
-) -> None:
-    """Record a person's verdict. It overrides the score, and has the predicate trained again."""
-    db.execute(
-        "REPLACE INTO verdicts (predicate, key, text, accepted) VALUES (?, ?, ?, ?)",
-        [predicate.name, key, spelling, accepted],
-    )
-    db.execute("UPDATE predicates SET revision = revision + 1 WHERE id = ?", [predicate.id])
-
-
-def withdraw_verdict(db: Connection, predicate: Predicate, key: str) -> bool:
-    """Delete a verdict, and say whether there was one."""
-    values = [predicate.name, key]
-    found = db.execute("DELETE FROM verdicts WHERE predicate = ? AND key = ?", values).rowcount
-    db.execute("UPDATE predicates SET revision = revision + 1 WHERE id = ?", [predicate.id])
-    claims = db.execute(
-        "SELECT fact_key FROM claims WHERE predicate_id = ? AND key = ?", [predicate.id, key]
-    )
-    for (fact_key,) in claims.fetchall():
-        settle(db, predicate, fact_key)
-    settle(db, predicate)
-    return bool(found)
-
-
-def restore_verdicts(db: Connection, predicate: Predicate) -> None:
-    """Give each verdict a claim, if it is new or the predicate was purged."""
-    for key, (spelling, _) in verdicts(db, predicate).items():
-        claim(db, predicate, key, spelling)
 
 
 def verdicts(db: Connection, predicate: Predicate) -> dict[str, tuple[str, bool]]:

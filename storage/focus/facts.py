@@ -160,25 +160,40 @@ def row(db: Connection, shape: type[R], fact_id: int) -> R:
 def find(db: Connection, predicate: Predicate, key: str) -> Finding | None:
     """The fact that a key or an alias's key stands for, with the reasons for its score."""
     row = db.execute(
-        """SELECT f.*, c.local + c.remote AS log_odds, c.reasons, c.remote_reasons
+        """SELECT f.*, c.local + c.remote + c.taught AS log_odds,
+            c.reasons, c.remote_reasons, c.taught, c.opinion_reasons
         FROM findings f JOIN claims c USING (id) WHERE f.predicate = ?1 AND f.key = (
             SELECT fact_key FROM claims WHERE predicate_id = ?2 AND key = ?3)""",
         [predicate.name, predicate.id, key],
     ).fetchone()
     if row is None:
         return None
-    lists = {"aliases": json.loads(row["aliases"]), "reasons": _weights(*row[-2:])}
+    lists = {"aliases": json.loads(row["aliases"]), "reasons": _weights(*row[-4:])}
     return msgspec.convert({**row, **lists}, Finding)
 
 
-def _weights(*columns: str | None) -> list[Weight]:
-    return [one for text in columns for one in msgspec.json.decode(text or "[]", type=list[Weight])]
+def _weights(
+    local: str | None, remote: str | None, taught: float, said: str | None
+) -> list[Weight]:
+    own, counts, opinions = (
+        msgspec.json.decode(text or "[]", type=list[Weight]) for text in (local, remote, said)
+    )
+    others = round(taught - sum(one.weight for one in opinions), 2)
+    return [*own, *counts, *[Weight("answers about other facts", others)] * bool(others), *opinions]
+
+
+def taught(db: Connection, predicate: Predicate) -> dict[str, float]:
+    """What answers add to each claim's log-odds, by key, where they add anything."""
+    query = "SELECT key, taught FROM claims WHERE predicate_id = ? AND taught != 0"
+    return dict(db.execute(query, [predicate.id]))
 
 
 def reasons(db: Connection, predicate: Predicate) -> dict[int, list[Weight]]:
     """The reasons for each fact's score, by the fact's id."""
     rows = db.execute(
-        "SELECT id, reasons, remote_reasons FROM claims WHERE predicate_id = ?", [predicate.id]
+        """SELECT id, reasons, remote_reasons, taught, opinion_reasons
+        FROM claims WHERE predicate_id = ?""",
+        [predicate.id],
     )
     return {id_: _weights(*columns) for id_, *columns in rows}
 
@@ -210,15 +225,10 @@ def keys(db: Connection, predicate: Predicate) -> dict[str, str]:
     return dict(rows)
 
 
-def undecided(db: Connection, predicate: Predicate, limit: int) -> list[str]:
-    """Keys of the facts whose verdict would teach most: uncertain, and often met."""
-    rows = db.execute(
-        """SELECT key FROM findings WHERE predicate = ? AND verdict IS NULL
-        AND probability IS NOT NULL
-        ORDER BY probability * (1 - probability) * (2 + min(mentions, 10)) DESC, key LIMIT ?""",
-        [predicate.name, limit],
-    )
-    return [key for (key,) in rows]
+def believed(db: Connection, predicate: Predicate) -> list[str]:
+    """The keys of the believed facts."""
+    query = "SELECT key FROM findings WHERE predicate = ? AND believed_at IS NOT NULL ORDER BY key"
+    return [key for (key,) in db.execute(query, [predicate.name])]
 
 
 def probabilities(db: Connection, predicate: Predicate) -> list[tuple[float, tuple[str, ...]]]:

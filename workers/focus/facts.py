@@ -1,6 +1,7 @@
 """What classes and relations share: facts that have names, scores and sentences."""
 
 import difflib
+import random
 from abc import abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import combinations
@@ -12,14 +13,14 @@ from msgspec.structs import replace
 
 from storage.database import Connection
 from storage.errors import KnowItAllError, UsageError
-from storage.focus import claims, facts, occurrences
+from storage.focus import answers, claims, facts, occurrences, traits
 from storage.focus.facts import Finding, R
 from storage.focus.predicates import Inputs, Predicate
 from storage.focus.quotes import Quote
 from storage.index import catalog
 from storage.ingest import documents
 from workers.focus.job import SMALL_CHARACTERS, Job, Spec, St, State
-from workers.focus.kind import Explanation, Kind, Named, Question, Unknown, reason_lines
+from workers.focus.kind import Explanation, Kind, Named, Progress, Question, Unknown, reason_lines
 from workers.ingest.listfiles import read_rows
 from workers.language.inflect import default_label
 from workers.language.names import key
@@ -27,10 +28,13 @@ from workers.settings import Labels, Settings
 
 if TYPE_CHECKING:
     from workers.focus.discriminators import Discriminator
+    from workers.focus.teaching.stored import Teacher
 
 Name = Annotated[str, msgspec.Meta(min_length=1)]
 MAX_SEED_CHARACTERS = 300
 _NAME_WORDS = 8  # at most, in a name whose quotes were forgotten
+_QUOTES = 2  # with a question
+_OPINIONS = 100  # So many further answers of a judge are worth a new training.
 _NEAR = 0.8  # difflib's likeness, from which a name may be a typo for another
 
 
@@ -38,6 +42,7 @@ class FactSpec(Spec, frozen=True, kw_only=True):
     """Its labels default to its name in lower-case words."""
 
     labels: Labels = ()
+    description: Annotated[str, msgspec.Meta(max_length=1000)] = ""  # for a judge
     seeds_file: str = ""  # read into `seeds` when it comes into focus
 
     def __post_init__(self) -> None:
@@ -98,9 +103,10 @@ class FactKind(Kind[Sp, St, R]):
 
     def inputs(self, db: Connection, predicate: Predicate, settings: Settings) -> Inputs:
         size = documents.size(db)
+        asked = self.asked(db, predicate, settings), answers.heard(db, predicate) // _OPINIONS
         return Inputs(
             revision=predicate.revision,
-            asked=msgspec.json.encode(self.asked(db, predicate, settings)).decode(),
+            asked=msgspec.json.encode(asked).decode(),
             size=size.characters,
             churn=size.churn,
             latest=catalog.latest(db),
@@ -111,7 +117,9 @@ class FactKind(Kind[Sp, St, R]):
             self.settle(db, predicate)
 
     def settle(self, db: Connection, predicate: Predicate) -> list[tuple[str, float]]:
-        claims.restore_verdicts(db, predicate)
+        claims.regroup(db, predicate)
+        answered = any(answers.given(db, predicate))
+        traits.set_taught(db, predicate, _teacher(db, predicate).shifts() if answered else ())
         return claims.settle(db, predicate)
 
     def rows(
@@ -171,18 +179,52 @@ class FactKind(Kind[Sp, St, R]):
         return Explanation([fact, row, Sentences(quotes)], _lines(fact, quotes))
 
     def questions(self, db: Connection, predicate: Predicate, limit: int) -> Sequence[Question]:
-        spellings = State.of(predicate).seeds
-        seeds: list[str] = [claims.joined(map(key, claims.parts(seed))) for seed in spellings]
-        wanted = dict.fromkeys([*seeds, *facts.undecided(db, predicate, limit)])
-        found = ((facts.find(db, predicate, one), one in seeds) for one in wanted)
-        asked = [(fact, seed) for fact, seed in found if fact and not fact.verdict][:limit]
-        quotes = _quotes(db, [fact.id for fact, _ in asked], 1)
-        return [
-            Question(
-                fact.name, fact.probability, "".join(q.sentence for q in quotes[fact.id]), seed
-            )
-            for fact, seed in asked
-        ]
+        teacher: Teacher = _teacher(db, predicate)
+        # A method that gives no traits learns only from verdicts on the seeds that it chose.
+        seeds: list[str] = [] if teacher.has_traits else _seeds(predicate)
+        return _questions(db, predicate, [*seeds, *teacher.questions(limit)])[:limit]
+
+    def questions_for(
+        self, db: Connection, predicate: Predicate, limit: int, judge: str
+    ) -> Sequence[Question]:
+        return _questions(db, predicate, _teacher(db, predicate).questions(limit, judge))
+
+    def audited(self, db: Connection, predicate: Predicate, size: int) -> Sequence[Question]:
+        believed = facts.believed(db, predicate)
+        drawn = random.sample(believed, min(size, len(believed)))
+        return _questions(db, predicate, drawn, again=True)
+
+    def progress(self, db: Connection, predicate: Predicate) -> Progress:
+        return _teacher(db, predicate).progress()
+
+
+def _teacher(db: Connection, predicate: Predicate) -> "Teacher":
+    from workers.focus.teaching.stored import Teacher  # slow to import
+
+    return Teacher(db, predicate)
+
+
+def _seeds(predicate: Predicate) -> list[str]:
+    return [claims.joined(map(key, claims.parts(seed))) for seed in State.of(predicate).seeds]
+
+
+def _questions(
+    db: Connection, predicate: Predicate, keys: Iterable[str], *, again: bool = False
+) -> list[Question]:
+    """One for each fact; only `again` for those that have a verdict."""
+    found = filter(None, (facts.find(db, predicate, one) for one in keys))
+    asked = {fact.id: fact for fact in found if again or not fact.verdict}
+    quotes, seeds = _quotes(db, list(asked), _QUOTES), _seeds(predicate)
+    return [
+        Question(
+            fact.name,
+            fact.probability,
+            "".join(quote.sentence for quote in quotes[fact.id][:1]),
+            fact.key in seeds,
+            list({quote.sentence: quote for quote in quotes[fact.id]}.values()),
+        )
+        for fact in asked.values()
+    ]
 
 
 def _near(db: Connection, predicate: Predicate, named: Named) -> list[str]:

@@ -64,6 +64,20 @@ class Question(msgspec.Struct, frozen=True):
     probability: float | None
     sentence: str
     seed: bool = False
+    quotes: Sequence[Quote] = ()  # one or two, each with the name as its sentence spells it
+
+
+class Progress(msgspec.Struct, frozen=True):
+    """What answers have achieved. Results are likely from a probability of 0.5."""
+
+    answers: int
+    likely: int
+    precision: float | None  # of the likely results, as their probabilities estimate it
+    recall: float | None  # likewise, among all that was found at any probability
+    recent: int  # So many of the last answers
+    gained: Sequence[str]  # made these likely, the most frequent first,
+    lost: Sequence[str]  # and these unlikely.
+    enough: bool  # whether more answers would add little
 
 
 class Named(NamedTuple):
@@ -142,7 +156,7 @@ class Kind(ABC, Generic[Sp, St, R]):
         """Judge the text after `job.after` by what was learned, or else train."""
 
     def settle(self, db: Connection, predicate: Predicate) -> list[tuple[str, float]]:
-        """Let verdicts override stored scores. Returns the results that are newly believed."""
+        """Apply all answers to the stored scores. Returns the results that are newly believed."""
         return []
 
     # Being read and judged.
@@ -187,6 +201,22 @@ class Kind(ABC, Generic[Sp, St, R]):
     @abstractmethod
     def questions(self, db: Connection, predicate: Predicate, limit: int) -> Sequence[Question]:
         """The results whose verdicts would teach most."""
+
+    def questions_for(
+        self, db: Connection, predicate: Predicate, limit: int, judge: str
+    ) -> Sequence[Question]:
+        """The same for a judge's source, with some easy ones that show how reliable it is."""
+        return ()
+
+    def audited(self, db: Connection, predicate: Predicate, size: int) -> Sequence[Question]:
+        """A random sample of its believed results."""
+        raise UsageError(
+            f"Only a class or a relation can be audited, and {predicate.name} is none."
+        )
+
+    def progress(self, db: Connection, predicate: Predicate) -> Progress | None:
+        """What answers have achieved, if it can tell."""
+        return None
 
     @abstractmethod
     def identify(self, predicate: Predicate, words: Sequence[str]) -> Named:

@@ -72,12 +72,12 @@ WHERE f.key = f.fact_key AND (
         WHERE c.predicate_id = p.id AND c.fact_key = f.key)
     OR EXISTS (SELECT 1 FROM verdicts WHERE predicate = p.name AND key = f.key));
 
--- No place names a rejected fact. An accepted one may still be another word at some of its places.
+-- No place is likelier than its fact. An accepted one may still be another word at some places.
 CREATE VIEW placed AS
 SELECT p.name AS class, f.subject AS instance, d.name AS document, s.spelling AS text,
     json_extract(j.value, '$[1]') AS text_start,
     json_extract(j.value, '$[1]') + json_extract(j.value, '$[2]') AS text_end,
-    iif(f.probability = 0, 0.0, json_extract(j.value, '$[3]') / 1000.0) AS probability,
+    min(f.probability, json_extract(j.value, '$[3]') / 1000.0) AS probability,
     f.id AS fact_id, o.text_id
 FROM predicates p
 CROSS JOIN runs r ON r.predicate_id = p.id AND r.live

@@ -1,15 +1,17 @@
 """One class against one inventory, step by step. The fit takes the same steps."""
 
-from collections.abc import Mapping, Sequence
+import os
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
 
+from storage.focus.answers import Given
 from storage.focus.claims import Evidence
 from storage.index.arrays import Array, lookup
 from storage.index.search import Index
 from workers.focus.apply import matcher_for, once, search
-from workers.focus.classes.combined import further, identity, scouting, signals, spans
+from workers.focus.classes.combined import further, scouting, signals, spans
 from workers.focus.classes.combined.hits import FURTHER, Hits, arrange, pairs
 from workers.focus.classes.combined.inventory import Inventory
 from workers.focus.classes.combined.network import Signals
@@ -23,7 +25,6 @@ from workers.language.rules import instantiate
 LEAST_NAMES, MOST_NAMES = 1_500, 14_000
 _LEAST_ODDS = -4.7  # Between those two numbers, a name is taken from these log-odds.
 _CONTRAST = 1_000  # The most name-like phrases join every pool, to show what is no member.
-_SURE = 8.0  # the log-odds with which a seed or a verdict teaches
 
 
 @dataclass(frozen=True)
@@ -32,9 +33,24 @@ class Sought:
 
     labels: Sequence[str]
     patterns: Sequence[str] = ()
-    taught: Mapping[str, bool] = field(default_factory=dict)  # seeds and verdicts
+    seeds: Sequence[str] = ()
+    given: Given = field(default_factory=Given)
     also: Sequence[str] = ()  # names to weigh however unlikely they look
     brief: bool = False  # whether to spend only a fifth of the budget
+
+    @property
+    def taught(self) -> dict[str, bool]:
+        """The seeds and verdicts that say what members are like."""
+        verdicts = {one.text: one.accepted for one in self.given.verdicts if one.teaches}
+        if os.environ.get("NOBASE"):
+            verdicts = {}
+        return dict.fromkeys(self.seeds, True) | verdicts
+
+    @property
+    def answered(self) -> dict[str, str]:
+        """The name that each answer was given for, by key."""
+        verdicts = {one.key: one.text for one in self.given.verdicts}
+        return {one.key: one.text for one in self.given.opinions} | verdicts
 
 
 @dataclass(frozen=True)
@@ -55,7 +71,7 @@ class Assessment:
 
     def survey(self, scouted: Array) -> PoolSurvey:
         """Look closely at the likeliest names, and at all that a rule or the user named."""
-        names, hits = self.corpus.names, self.hits
+        names, hits, sought = self.corpus.names, self.hits, self.sought
         size = np.clip(np.count_nonzero(scouted > _LEAST_ODDS), LEAST_NAMES, MOST_NAMES)
         share = 5 if self.sought.brief else 1
         likeliest = np.argsort(-scouted, kind="stable")[: size // share]
@@ -64,7 +80,7 @@ class Assessment:
         lost = {hits.evidence[i].spelling for i in np.flatnonzero(own & (rows < 0)).tolist()}
         more = searched(
             self.corpus.stream,
-            sorted({*lost, *pairs(hits), *self.sought.taught, *self.sought.also}),
+            sorted({*lost, *pairs(hits), *sought.seeds, *sought.answered.values(), *sought.also}),
         )
         chosen = np.unique(np.concatenate([likeliest, contrast, rows[own & (rows >= 0)]]))
         pool = NamePool(self.corpus, chosen, more)
@@ -73,19 +89,6 @@ class Assessment:
     def first(self, seen: PoolSurvey) -> Signals:
         """The signals that need no belief."""
         return signals.first(seen, self.sought.labels, self.affinities)
-
-    def pinned(self, seen: PoolSurvey, odds: Array) -> Array:
-        """Log-odds in which the user's word stands. "Nice" does not speak for "nice"."""
-        pool, taught = seen.pool, self.sought.taught
-        wordings = identity.of_phrases(list(taught))
-        forms = (identity.TERM, identity.NAME, identity.TITLE)
-        rows = np.array([pool.find(wordings | np.uint64(form)) for form in forms])
-        right = np.array(list(taught.values()), bool)
-        capital = np.array([name != name.lower() for name in taught], bool)
-        rows[identity.TERM, right & capital & (rows[identity.NAME] >= 0)] = -1
-        odds = np.append(odds, 0)  # The last place takes what is said of no row.
-        odds[rows] = np.where(right, _SURE, -_SURE)
-        return odds[:-1]
 
 
 def begin(

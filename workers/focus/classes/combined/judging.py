@@ -2,11 +2,12 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from storage.index.arrays import Array
-from workers.focus.classes.combined import network, places, size
+from workers.focus.classes.combined import answered, network, places, size
 from workers.focus.classes.combined.assessment import Assessment
 from workers.focus.classes.combined.inventory import Places
 from workers.focus.classes.combined.learning import SelfTeacher
@@ -26,7 +27,8 @@ class Judged:
     signals: Signals
     ranked: Array  # by the name's own evidence
     odds: Array  # calibrated for the class
-    final: Array  # with seeds, verdicts and settled scores in place
+    held: Array  # with seeds and settled scores in place: what is stored
+    final: Array  # with answers applied
     usually: Array  # that any one of its places names a member
 
     def place_odds(self, found: Places) -> Array:
@@ -40,29 +42,39 @@ class Judged:
         return np.asarray(np.minimum(odds, self.final[found.owners]))
 
 
-def judge(work: Assessment, rounds: int, settled: Mapping[str, float]) -> Judged:
-    """Weigh a class's candidates. `settled` has log-odds, by key, that an earlier job decided."""
+class Settled(NamedTuple):
+    """What an earlier job decided, by key."""
+
+    odds: Mapping[str, float]
+    taught: Mapping[str, float]  # what answers add to them
+
+
+def judge(work: Assessment, rounds: int, settled: Settled | None = None) -> Judged:
+    """Weigh a class's candidates."""
     fit = network.fitted(with_encoder=work.vectors is not None)
     seen = work.survey(fit.scout.odds(work.scout())[0])
-    known = np.full(len(seen.pool), np.nan)
+    pool, sought = seen.pool, work.sought
+    known, shifts = np.full(len(pool), np.nan), np.zeros(len(pool))
     if settled:
-        known[:] = [settled.get(key(phrase), np.nan) for phrase in seen.pool.phrases]
+        keys = list(map(key, pool.phrases))
+        known[:] = [settled.odds.get(name, np.nan) for name in keys]
+        shifts[:] = [settled.taught.get(name, 0) for name in keys]
     learner, signals = SelfTeacher(seen), work.first(seen)
     first = teaching = fit.first.odds(signals)[0]
     others = seen.spellings  # Of the names that share a key, only the likeliest earned its score.
     known[others.most(first[others.others], len(first), -np.inf) > first + 1] = np.nan
-
-    def pinned(odds: Array) -> Array:
-        return work.pinned(seen, np.where(np.isnan(known), odds, known))
-
     for _ in range(max(rounds - 1, 1)):
-        signals |= learner.signals(pinned(teaching))
+        teaching = np.where(np.isnan(known), teaching, known)
+        signals |= learner.signals(answered.pinned(pool, teaching, sought.taught))
         ranked, usually, _ = fit.later.odds(signals)
         teaching = (first + ranked) / 2  # What was known beforehand keeps its say in every round.
     odds = size.calibrated(fit.size, size.signals(learner, signals, fit.later))
     odds = np.where(seen.wholes == np.arange(len(odds)), odds, np.minimum(odds, _HALF))
-    final = pinned(odds)
-    final = np.where(
-        (learner.hits > 0) & ~np.isnan(known), work.pinned(seen, np.fmax(odds, known)), final
-    )
-    return Judged(work, fit, learner, signals, ranked, odds, final, usually + (final - odds) / 2)
+    held = np.where(np.isnan(known) | ((learner.hits > 0) & (odds > known)), odds, known)
+    held = answered.pinned(pool, held, dict.fromkeys(sought.seeds, True))
+    if not settled:
+        shifts = answered.shifts(seen, signals, fit.later, held, sought)
+    verdicts = {one.text: one.accepted for one in sought.given.verdicts}
+    final = answered.pinned(pool, held + shifts, verdicts)
+    usually = usually + (final - odds) / 2
+    return Judged(work, fit, learner, signals, ranked, odds, held, final, usually)

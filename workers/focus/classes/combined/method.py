@@ -1,12 +1,12 @@
 """The `combined` method, from a class's labels to its scored facts."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 from msgspec.structs import replace
 
 from storage.database import Connection
-from storage.focus import claims, facts, rules
+from storage.focus import answers, facts, rules
 from storage.focus.claims import Evidence, Score
 from storage.focus.facts import Weight
 from storage.focus.rules import StoredRule
@@ -24,7 +24,7 @@ from workers.focus.classes.combined import (
     wording,
 )
 from workers.focus.classes.combined.assessment import Sought
-from workers.focus.classes.combined.judging import Judged, judge
+from workers.focus.classes.combined.judging import Judged, Settled, judge
 from workers.focus.classes.combined.network import chance
 from workers.focus.classes.combined.survey import among
 from workers.focus.classes.spec import ClassJob, ClassResult, ClassState
@@ -53,7 +53,7 @@ def _judge(
     found: Sequence[Evidence],
     *,
     also: Sequence[str] = (),
-    settled: Mapping[str, float] | None = None,
+    settled: Settled | None = None,
 ) -> Judged | None:
     """Judge all names, or with `settled` those of the newer texts; and `also` these."""
     index = Index(db) if settled is None else _newer(db, job)
@@ -62,14 +62,13 @@ def _judge(
     corpus = cache.inventory_of(index, "inventory" if settled is None else "newer")
     if not len(corpus.names.identities):
         return None
-    verdicts = dict(claims.verdicts(index.db, job.predicate).values())
-    taught = dict.fromkeys(job.spec.seeds, True) | verdicts
-    sought = Sought(job.spec.labels, job.spec.patterns, taught, also, brief=settled is not None)
+    spec, given = job.spec, answers.given(db, job.predicate)
+    sought = Sought(spec.labels, spec.patterns, spec.seeds, given, also, brief=settled is not None)
     files = provision.current(index.folder, job.settings.encoder).files
     vectors = meaning.vectors_in(index.folder, files) if files else None
     work = assessment.begin(index, corpus, sought, found, vectors, spans.fitted())
     del index  # Its pages are not needed for a while, and would count as memory in use.
-    return judge(work, job.settings.assessor.rounds, settled or {})
+    return judge(work, job.settings.assessor.rounds, settled)
 
 
 def _note(index: Index, scores: Sequence[Score], job: ClassJob) -> str:
@@ -118,7 +117,8 @@ def update(db: Connection, job: ClassJob) -> ClassResult:
     hits = [hit for hit in once(Index(db), hits) if hit.text_id > job.state.last_text]
     settled = facts.log_odds(db, job.predicate)
     known = [name for at, name in facts.keys(db, job.predicate).items() if at in settled]
-    if not (judged := _judge(db, job, hits, also=known, settled=settled)):
+    earlier = Settled(settled, facts.taught(db, job.predicate))
+    if not (judged := _judge(db, job, hits, also=known, settled=earlier)):
         return Result(state, trained=False)
     found = outcome.facts(index, judged)
     ruled = {hit.key for hit in hits}

@@ -9,15 +9,11 @@ import numpy as np
 from storage.index import arrayfile
 from storage.index.arrays import Array
 from workers.focus.classes.combined import shipped
+from workers.focus.teaching.correction import chance as chance
 
 Signals = dict[str, Array]  # by name, a number for each row
 _CHUNK = 8192  # rows
 LIMIT = 5.0  # No signal counts for more than so many standard deviations.
-
-
-def chance(odds: Array) -> Array:
-    """The probability that has these log-odds."""
-    return np.asarray(0.5 + 0.5 * np.tanh(odds / 2))
 
 
 def table(signals: Signals, names: list[str], rows: slice | Array = slice(None)) -> Array:

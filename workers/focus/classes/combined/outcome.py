@@ -11,7 +11,15 @@ from storage.focus.places import Occurrences
 from storage.focus.rules import StoredRule
 from storage.index.arrays import Array
 from storage.index.search import Index
-from workers.focus.classes.combined import aliases, hits, identity, lists, occurring, wording
+from workers.focus.classes.combined import (
+    aliases,
+    answered,
+    hits,
+    identity,
+    lists,
+    occurring,
+    wording,
+)
 from workers.focus.classes.combined.judging import Judged
 from workers.focus.classes.combined.marks import ANY_CONTEXT, Marks
 from workers.focus.classes.combined.network import chance
@@ -80,12 +88,14 @@ class _Ledger:
         self.same: list[tuple[str, str]] = []  # an alias's key, and its fact's
         # A homonym is judged by its best sense: "Alien" in quotes, not "alien" at large.
         best = {self.keys[row]: row for row in sorted(names, key=lambda row: odds[row])}
-        taught = set(map(key, judged.work.sought.taught))
-        accounts = wording.reasons(judged, np.array(list(best.values()), np.int64))
-        for (name, row), reasons in zip(best.items(), accounts, strict=True):
-            score = Score(name, names[row], float(judged.odds[row]), reasons)
-            why = "it was given as a seed or a verdict" if name in taught else "earlier documents"
-            score = _moved(score, why, float(judged.final[row]))
+        seeds = set(map(key, judged.work.sought.seeds))
+        rows = np.array(list(best.values()), np.int64)
+        accounts = wording.reasons(judged, rows)
+        traits = answered.traits(judged.learner.seen, judged.signals, judged.fit.later, rows)
+        for (name, row), reasons, own in zip(best.items(), accounts, traits, strict=True):
+            score = Score(name, names[row], float(judged.odds[row]), reasons, (), own.tobytes())
+            why = "it was given as a seed" if name in seeds else "earlier documents"
+            score = _moved(score, why, float(judged.held[row]))
             why = "wherever it stands, a longer or shorter name is likelier"
             self.scores[name] = _moved(score, why, float(odds[row]))
 
@@ -131,7 +141,7 @@ class _Ledger:
             if name not in heads:
                 group = [score, *(self.scores[alias] for alias in members[name])]
                 top = max(group, key=lambda each: each.log_odds)
-                found.append(Score(name, score.spelling, top.log_odds, top.reasons, members[name]))
+                found.append(top._replace(key=name, spelling=score.spelling, aliases=members[name]))
         return found
 
 
@@ -143,7 +153,6 @@ def _occurrences(
     numbers = {name: number for number, name in enumerate(ledger.scores)}
     of_row = np.zeros(len(pool), np.int64)
     of_row[list(ledger.keys)] = [numbers[name] for name in ledger.keys.values()]
-    ceilings = np.array([score.log_odds for score in ledger.scores.values()])
     forms = np.zeros(len(spelled.spellings), np.int64)
     np.maximum.at(forms, spelled.numbers[won], pool.forms[found.places.owners[won]])
     return Occurrences(
@@ -154,7 +163,7 @@ def _occurrences(
         spelled.text_ids[won],
         spelled.starts[won],
         spelled.ends[won],
-        chance(np.minimum(found.odds[won], ceilings[of_row[found.places.owners[won]]])),
+        chance(found.odds[won]),
         [identity.FORMS[form] for form in forms.tolist()],
     )
 
@@ -166,11 +175,16 @@ def facts(index: Index, judged: Judged) -> Findings:
     counted = [*np.flatnonzero(seen.hits.tiers != hits.FURTHER).tolist(), *further]
     ruled, rows = [seen.hits.evidence[at] for at in counted], seen.hit_rows[counted]
     few = np.isin(np.arange(len(seen.pool)), rows) & (seen.pool.counts <= _MOST_PLACES)
-    found = occurring.find(index, judged, np.flatnonzero(kept(judged, judged.final) | few))
+    # What has an answer stays a fact however unlikely, or it could no longer teach.
+    told = np.zeros(len(seen.pool), bool)
+    told[list(answered.rows(seen.pool, judged.held, sought).values())] = True
+    found = occurring.find(index, judged, np.flatnonzero(kept(judged, judged.final) | few | told))
     names = {row: hit.spelling for hit, row in zip(ruled, rows.tolist(), strict=True) if row >= 0}
     ceilings = found.ceilings(len(seen.pool))
-    odds = np.where(judged.final == judged.odds, np.minimum(judged.odds, ceilings), judged.final)
-    worth = np.isinf(ceilings) | (kept(judged, odds) & (odds > _RUNNER_UP))
+    free = (judged.held == judged.odds) & ~told
+    shown = np.where(free, np.minimum(judged.final, ceilings), judged.final)
+    odds = judged.held + shown - judged.final
+    worth = np.isinf(ceilings) | told | (kept(judged, shown) & (shown > _RUNNER_UP))
     spelled = found.usual_spellings().items()
     names |= {row: name for row, name in spelled if worth[row] or row in names}
     ledger = _Ledger(judged, names, odds)
