@@ -33,6 +33,11 @@ class Undo(NamedTuple):
     keys: Sequence[str]
     replaced: Sequence[Verdict]
 
+    def of(self, predicate: Predicate, answer: Answer) -> "Undo":
+        """The part that belongs to one of the answers."""
+        keys = [verdict.key for verdict in _verdicts(predicate, answer)]
+        return Undo(keys, [verdict for verdict in self.replaced if verdict.key in keys])
+
 
 def _verdicts(predicate: Predicate, answer: Answer) -> list[Verdict]:
     kind = kinds.of(predicate)
@@ -77,9 +82,8 @@ def withdraw(db: Connection, predicate: Predicate, instances: Iterable[str]) -> 
 
 def noted(db: Connection, predicate: Predicate, asked: Sequence[Question]) -> Sequence[Question]:
     """Remember that some questions were put, so that their answers may calibrate the whole."""
-    keys = [kinds.of(predicate).identify(predicate, [one.instance]).key for one in asked]
     with suppress(sqlite3.OperationalError), transaction(db):  # Read-only, it takes no answers.
-        answers.note_asked(db, predicate, keys)
+        answers.note_asked(db, predicate, (question.key for question in asked))
     return asked
 
 

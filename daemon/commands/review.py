@@ -49,7 +49,10 @@ def _some(names: Sequence[str]) -> str:
 def _report(progress: Progress) -> list[str]:
     lines = [f"After {progress.answers:,} answers, {progress.likely:,} results are likely."]
     if progress.precision is not None:
-        lines[0] += f" Estimated precision {progress.precision:.0%}, recall {progress.recall:.0%}."
+        lines.append(
+            f"Estimated precision {progress.precision:.0%}, and recall {progress.recall:.0%} of the"
+            " right ones that were found at all."
+        )
     if progress.recent:
         gained, lost = _some(progress.gained), _some(progress.lost)
         lines.append(f"The last {progress.recent} added {gained} and removed {lost}.")
@@ -75,7 +78,7 @@ class _Sitting:
             named = self.kind.identify(self.predicate, other)
             if unknown := self.kind.unknown(self.db, self.predicate, named):
                 raise UsageError(unknown.message)
-        answer = Answer([question.instance], choice in "ya", other, sampled=True)
+        answer = Answer(question.names or [question.instance], choice in "ya", other, sampled=True)
         self.done.append((question, answer, reviewing.record(self.db, self.predicate, [answer])))
 
     def ask(self, questions: Sequence[Question]) -> bool:
@@ -124,7 +127,7 @@ class _Sitting:
         accepted = {one.key for one in answers.verdicts(self.db, self.predicate) if one.accepted}
         right = 0
         for question in sample:
-            if self.kind.identify(self.predicate, [question.instance]).key in accepted:
+            if question.key in accepted:
                 right += 1
             elif not self.ask([question]):
                 break

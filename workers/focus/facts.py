@@ -221,6 +221,8 @@ def _questions(
             fact.probability,
             "".join(quote.sentence for quote in quotes[fact.id][:1]),
             fact.key in seeds,
+            fact.key,
+            list(filter(None, [fact.subject, fact.object])),
             list({quote.sentence: quote for quote in quotes[fact.id]}.values()),
         )
         for fact in asked.values()

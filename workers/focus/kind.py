@@ -64,6 +64,8 @@ class Question(msgspec.Struct, frozen=True):
     probability: float | None
     sentence: str
     seed: bool = False
+    key: str = ""  # under which a fact is stored
+    names: Sequence[str] = ()  # a fact's one or two
     quotes: Sequence[Quote] = ()  # one or two, each with the name as its sentence spells it
 
 

@@ -1,6 +1,5 @@
 """One class against one inventory, step by step. The fit takes the same steps."""
 
-import os
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
@@ -42,8 +41,6 @@ class Sought:
     def taught(self) -> dict[str, bool]:
         """The seeds and verdicts that say what members are like."""
         verdicts = {one.text: one.accepted for one in self.given.verdicts if one.teaches}
-        if os.environ.get("NOBASE"):
-            verdicts = {}
         return dict.fromkeys(self.seeds, True) | verdicts
 
     @property
