@@ -186,10 +186,13 @@ class Bench:
         yield self.against_full(f"adding the class {self.args.add}", 0.1)
 
     def measure_deletion(self):
-        (self.folder / "corpus/one.txt").write_text(f"One more.\n{self.texts[0]}")
-        self.full, timing.finish(self.folder)
-        (self.folder / "corpus/one.txt").unlink()
-        yield self.against_full("deleting a document", 0.1)
+        """The hardest case: a record of the first run, in a full segment and a large file."""
+        self.full  # noqa: B018
+        part = self.folder / "corpus" / self.parts[0].name
+        rest = lzma.decompress(part.read_bytes()).partition(b"\n")[2]
+        part.unlink()  # The copy may be read-only.
+        part.write_bytes(lzma.compress(rest))
+        yield self.against_full("deleting an old document", 0.1)
 
 
 def main():

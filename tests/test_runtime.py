@@ -1,13 +1,18 @@
 """Retries, deadlines, the halving of batches, and the number of workers."""
 
 import errno
+import glob
 import os
+import socket
 
 import pytest
 import trio
 import trio.testing
 
+from storage.errors import KnowItAllError
 from tests.network import InlineRuntime
+from workers.focus.assessor import jobs_at_once
+from workers.runtime import deadlines
 from workers.runtime.core import Runtime
 from workers.runtime.retries import bisect_failures
 from workers.settings import Settings
@@ -86,12 +91,78 @@ async def test_a_worker_whose_call_is_given_up_is_ended_and_replaced(project):
     await runtime.aclose()
 
 
-async def test_the_setting_bounds_how_much_runs_at_once(rt, autojump_clock):
+async def test_a_system_that_refuses_a_large_buffer_still_has_workers(project, monkeypatch):
+    refused = []
+
+    def refuse(_, *option):
+        refused.append(option[1])
+        raise OSError(errno.ENOBUFS, "No buffer space available")  # as the BSDs do
+
+    runtime = Runtime(project.db, Settings())
+    monkeypatch.setattr("socket.socket.setsockopt", refuse)
+    assert await runtime.call(bytes, 1 << 23) == bytes(1 << 23)
+    assert socket.SO_SNDBUF in refused
+    await runtime.aclose()
+
+
+def test_an_old_sqlite_is_named_before_anything_is_written(project, monkeypatch):
+    monkeypatch.setattr("sqlite3.sqlite_version_info", (3, 34, 1))
+    with pytest.raises(KnowItAllError, match=r"SQLite 3\.\d+ or later is needed"):
+        Runtime(project.db, Settings())
+    assert not project.db.exists()
+
+
+async def test_all_work_shares_the_workers_and_waiting_for_one_passes_no_deadline(
+    project, mock_clock
+):
+    runtime, seen = Runtime(project.db, Settings(workers=1)), []
+
+    async def hold(_):
+        await released.wait()
+
+    async def quick():
+        with deadlines.within(60):
+            seen.append(await runtime.call(os.getpid))
+
+    released, first = trio.Event(), await runtime.call(os.getpid)
+    async with trio.open_nursery() as nursery:
+        nursery.start_soon(runtime.stream, hold, glob.iglob, "/")
+        await trio.testing.wait_all_tasks_blocked()
+        nursery.start_soon(quick)
+        await trio.testing.wait_all_tasks_blocked()
+        mock_clock.jump(3600)
+        await trio.testing.wait_all_tasks_blocked()
+        assert seen == []
+        released.set()
+    assert seen == [first]
+    await runtime.aclose()
+
+
+async def test_a_deadline_goes_on_after_a_pause(autojump_clock):
+    with pytest.raises(trio.TooSlowError), deadlines.within(60), deadlines.within(100):
+        await trio.sleep(50)
+        with deadlines.paused():
+            await trio.sleep(1000)
+        await trio.sleep_forever()
+    assert trio.current_time() == 1060
+
+
+@pytest.mark.parametrize(("characters", "jobs"), [(2e6, 4), (4e8, 2), (4e9, 2)])
+async def test_the_larger_the_corpus_the_fewer_jobs_run_at_once(rt, characters, jobs):
+    await rt.write(lambda db: db.execute("UPDATE corpus SET characters = ?", [characters]))
+    assert await rt.read(jobs_at_once) == jobs
+
+
+@pytest.mark.parametrize(
+    ("at_once", "expected"),
+    [(None, [0, 0, 0, 10, 10]), (2, [0, 0, 10, 10, 20]), (9, [0, 0, 0, 10, 10])],
+)
+async def test_the_setting_bounds_how_much_runs_at_once(rt, autojump_clock, at_once, expected):
     starts = []
 
     async def handle(_):
         starts.append(trio.current_time())
         await trio.sleep(10)
 
-    await rt.each("test", range(7), handle)
-    assert starts == [0, 0, 0, 10, 10, 10, 20]
+    await rt.each("test", range(5), handle, at_once)
+    assert starts == expected

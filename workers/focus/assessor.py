@@ -11,7 +11,7 @@ from storage import database
 from storage.database import Connection
 from storage.focus import predicates, rules
 from storage.index import catalog
-from storage.ingest import sources
+from storage.ingest import documents, sources
 from workers.focus import kinds, schedule
 from workers.focus.kind import Prepare
 from workers.focus.kinds import KINDS, AnyKind
@@ -23,6 +23,10 @@ from workers.settings import Settings
 _PATIENCE_SECONDS = 45  # A crawl never lets the index catch up, so stop waiting for it.
 _REST = 2  # During a crawl, rest this many times as long as was worked, to leave it the cores.
 _JOB_SECONDS = 4 * 3600
+# A class's job was measured at 400 MB with 2 million characters, and at 700 MB with 400 million.
+_JOB_BYTES, _JOB_BYTES_PER_CHARACTER = 400e6, 0.75
+_JOBS_BYTES = 1.7e9  # for all of a kind's jobs together
+_LEAST_JOBS = 2  # so that one can work while the other's result is stored
 
 
 def assess(path: Path, due: Due, settings: Settings) -> PackedResult:
@@ -37,6 +41,12 @@ def assess(path: Path, due: Due, settings: Settings) -> PackedResult:
 def warm_up(names: Sequence[str]) -> None:
     for name in names:
         KINDS[name].warm_up()
+
+
+def jobs_at_once(db: Connection) -> int:
+    """How many jobs fit in the memory that is meant for them, however many workers there are."""
+    each = _JOB_BYTES + _JOB_BYTES_PER_CHARACTER * documents.size(db).characters
+    return max(int(_JOBS_BYTES / each), _LEAST_JOBS)
 
 
 def _caught_up(db: Connection) -> bool:
@@ -76,7 +86,8 @@ class _Lane:
         if rt.is_busy("erase"):
             return 0.2
         with rt.busy("assess"):
-            await rt.each(f"assessing {self.kind.table}", due, self._attempt)
+            at_once = await rt.read(jobs_at_once)
+            await rt.each(f"assessing {self.kind.table}", due, self._attempt, at_once)
         self.last_run = trio.current_time()
         self.rest = min(_REST * (self.last_run - began), _PATIENCE_SECONDS)
         return 0
@@ -91,7 +102,8 @@ class _Lane:
             self.warm.set()
             running = await rt.read(schedule.workable)
             names = sorted({one.kind for one in running})
-            await rt.each("starting", running[: rt.workers], lambda _: rt.call(warm_up, names))
+            first = running[: min(rt.workers, await rt.read(jobs_at_once))]
+            await rt.each("starting", first, lambda _: rt.call(warm_up, names))
 
     async def _attempt(self, due: Due) -> None:
         rt, name = self.rt, due.predicate.name

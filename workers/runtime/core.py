@@ -49,7 +49,7 @@ class Runtime(Idleness):
 
     @property
     def workers(self) -> int:
-        """How many worker processes a stage of the work may keep busy."""
+        """How many worker processes there may be."""
         usable = os.sched_getaffinity(0) if hasattr(os, "sched_getaffinity") else None
         cores = len(usable) if usable else os.cpu_count() or 1
         return self.settings.workers or min(cores, _DEFAULT_WORKERS)
@@ -66,7 +66,7 @@ class Runtime(Idleness):
         *args: Any,
     ) -> Any:
         """Run a generator function in a worker process, passing each item to `consume`."""
-        async with self._pool.worker(function) as worker:
+        async with self._pool.worker(function, self.workers) as worker:
             await worker.send(function, args)
             tag, value = await worker.receive()
             while tag == "item" and consume:
@@ -77,9 +77,18 @@ class Runtime(Idleness):
         return value
 
     async def each(
-        self, description: str, items: Sequence[T], handle: Callable[[T], Awaitable[object]]
+        self,
+        description: str,
+        items: Sequence[T],
+        handle: Callable[[T], Awaitable[object]],
+        at_once: int | None = None,
     ) -> None:
-        """Feed items over a bounded channel to one task for each worker, showing progress."""
+        """Feed items over a bounded channel to one task for each worker, showing progress.
+
+        Work that needs much memory runs only so many `at_once`, and other idle workers make room.
+        """
+        if at_once and at_once < min(self.workers, len(items)):
+            await self._pool.retire(0, keep=at_once)
         send, receive = trio.open_memory_channel[T](self.workers)
 
         async def consume() -> None:
@@ -90,7 +99,7 @@ class Runtime(Idleness):
         self.progress[description] = (0, len(items))
         try:
             async with trio.open_nursery() as nursery, send:
-                for _ in items[: self.workers]:
+                for _ in items[: min(self.workers, at_once or self.workers)]:
                     nursery.start_soon(consume)
                 for item in items:
                     await send.send(item)

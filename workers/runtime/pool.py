@@ -11,6 +11,7 @@ from typing import Any
 import trio
 
 from storage.errors import KnowItAllError, UnavailableError
+from workers.runtime import deadlines
 
 IDLE_SECONDS = 20  # A worker that has had nothing to do for so long exits, and frees its memory.
 # Workers share the cores already. One heap lets a worker's threads reuse each other's memory.
@@ -27,6 +28,7 @@ class Worker:
     def __init__(self, process: trio.Process, channel: socket.socket) -> None:
         self.process = process
         self.idle_since = 0.0
+        self.served: set[str] = set()  # the modules whose functions it has run
         self._socket = trio.socket.from_stdlib_socket(channel)
 
     async def send(self, function: Callable[..., Any], arguments: tuple[Any, ...]) -> None:
@@ -96,31 +98,45 @@ async def _launch() -> Worker:
 
 
 class Pool:
-    """Workers started on demand; callers bound their own concurrency.
-
-    Each folder has its own, so that a loaded model is reused and no job waits on another.
-    """
+    """Workers, started on demand. A call that finds them all busy waits its turn."""
 
     def __init__(self) -> None:
-        self._idle: dict[str, list[Worker]] = {}
+        self._idle: list[Worker] = []  # the longest idle first
+        self._turns = trio.CapacityLimiter(1)
 
     @asynccontextmanager
-    async def worker(self, function: Callable[..., Any]) -> AsyncIterator[Worker]:
-        """Borrow a worker. If the block fails or is cancelled, the worker is ended."""
-        idle = self._idle.setdefault(function.__module__.rpartition(".")[0], [])
-        while idle and idle[-1].process.poll() is not None:
-            await idle.pop().close()
-        worker = idle.pop() if idle else await _spawn()
+    async def worker(self, function: Callable[..., Any], size: int) -> AsyncIterator[Worker]:
+        """Borrow one of `size` workers. If the block fails or is cancelled, the worker is ended."""
+        self._turns.total_tokens = size
+        with deadlines.paused():
+            await self._turns.acquire()
         try:
-            yield worker
-        except BaseException:
-            await worker.close()
-            raise
-        worker.idle_since = trio.current_time()
-        idle.append(worker)
+            worker = await self._take(function.__module__)
+            try:
+                yield worker
+            except BaseException:
+                await worker.close()
+                raise
+            worker.idle_since = trio.current_time()
+            self._idle.append(worker)
+        finally:
+            self._turns.release()
 
-    async def retire(self, idle_seconds: float = IDLE_SECONDS) -> None:
-        """End the workers that have been idle for so long."""
-        for idle in list(self._idle.values()):
-            while idle and idle[0].idle_since <= trio.current_time() - idle_seconds:
-                await idle.pop(0).close()
+    async def _take(self, module: str) -> Worker:
+        """The latest worker, or rather one that has loaded what the module needs."""
+        while self._idle:
+            worker = max(reversed(self._idle), key=lambda one: module in one.served)
+            self._idle.remove(worker)
+            if worker.process.poll() is None:
+                break
+            await worker.close()
+        else:
+            worker = await _spawn()
+        worker.served.add(module)
+        return worker
+
+    async def retire(self, idle_seconds: float = IDLE_SECONDS, keep: int = 0) -> None:
+        """End the workers that have been idle for so long, except for the `keep` latest."""
+        idle = self._idle
+        while len(idle) > keep and idle[0].idle_since <= trio.current_time() - idle_seconds:
+            await idle.pop(0).close()
