@@ -109,7 +109,7 @@ def connect(
         frozen = not (create or os.access(path.parent, os.W_OK) or Path(f"{path}-wal").exists())
         uri = path.absolute().as_uri() + "?immutable=1" * frozen
         db = sqlite3.connect(
-            uri, LOCK_WAIT_SECONDS, isolation_level=None, check_same_thread=False, uri=True
+            uri, timeout=LOCK_WAIT_SECONDS, isolation_level=None, check_same_thread=False, uri=True
         )
         db.row_factory = sqlite3.Row
         if _version(db, path, len(migrations)) < len(migrations):

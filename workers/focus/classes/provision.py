@@ -1,5 +1,6 @@
 """Whether the encoder is at hand. The daemon fetches it, and leaves word for its workers."""
 
+import importlib.util
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
     from workers.runtime.core import Runtime
 
 _FILE = "encoder.json"
+NO_RUNTIME = "onnxruntime is not installed; install it, or use a Python for which it is built"
 
 
 class Provision(msgspec.Struct, frozen=True):
@@ -29,6 +31,8 @@ class Provision(msgspec.Struct, frozen=True):
 
 def obtain(model: str, download: bool) -> Provision:
     """Find or fetch a model. Any but the default one is also tried."""
+    if not importlib.util.find_spec("onnxruntime"):  # It comes late to each new Python.
+        return Provision(problem=NO_RUNTIME)
     try:
         files = hub.locate(model, download=download)
         if not files.is_default:
