@@ -44,10 +44,12 @@ def serve(hosts, answer):
     return urls
 
 
-def configure(folder, sources, **download):
-    def table(values):
-        return "".join(f"{key} = {json.dumps(value)}\n" for key, value in values.items())
+def table(values):
+    """Keys and their values, as TOML."""
+    return "".join(f"{key} = {json.dumps(value)}\n" for key, value in values.items())
 
+
+def configure(folder, sources, **download):
     text = f'contact = "benchmark@example.org"\n[classes.City]\n[download]\n{table(download)}'
     Path(folder, "config.toml").write_text(
         text + "".join(f"[[sources]]\n{table(source)}" for source in sources)

@@ -16,6 +16,7 @@ from workers.focus.job import Spec
 from workers.focus.kinds import KINDS, AnyKind
 from workers.ingest.settings import Corpus
 from workers.settings import Settings, SourceSpec
+from workers.web.judge.spec import JudgeSpec
 from workers.web.sources import spec_of
 
 SAMPLE = "sample"
@@ -86,10 +87,12 @@ def _plan_focus(db: Connection, config: Config, classes: Sequence[str]) -> None:
 
 
 def drop_source(db: Connection, name: str, *, purge: bool) -> None:
-    """Stop using a source. With `purge`, delete its documents and take back its counts too."""
+    """Stop using a source. With `purge`, delete its documents and take back all that it said."""
     sources.drop(db, name, purge=purge)
     if purge:
         claims.forget_source(db, name)
+        for predicate in predicates.everything(db) if name.startswith("judge:") else ():
+            kinds.of(predicate).settle(db, predicate)
 
 
 def follow_move(db: Connection, config: Config, corpora: Sequence[str] = ()) -> None:
@@ -103,25 +106,28 @@ def _plan_sources(db: Connection, config: Config, corpora: Sequence[str]) -> Non
     if len(configured) < len(config.sources):
         raise UsageError("The configuration lists one source twice.")
     before = {source.name: source for source in sources.everything(db)}
-    if config.path or corpora:
-        for old in before.values():
-            if old.origin == "config":
-                sources.drop(db, old.name)
+    for old in before.values():
+        if old.kind == "judge" or (old.origin == "config" and (config.path or corpora)):
+            sources.drop(db, old.name)
+    # A judge gives no documents, so no corpus stands in for it. It is used only while it is listed.
+    judges = [source for source in config.sources if isinstance(source, JudgeSpec)]
+    for judge in judges:
+        sources.put(db, judge.identity, judge, "config")
     given: list[SourceSpec] = [Corpus(path=path) for path in corpora]
-    for source in given or configured.values():
+    for source in given or [one for one in config.sources if one not in judges]:
         name, stored = source.identity, before.get(source.identity)
         if isinstance(source, Corpus) and not stored and not Path(source.path).exists():
             raise UsageError(f"The corpus {source.path} does not exist.")
         commanded = given or (stored and stored.active and stored.origin == "command")
         spec = configured.get(name) or (spec_of(stored) if stored else source)
         sources.put(db, name, spec, "command" if commanded else "config")
-    if any(source.name != SAMPLE for source in sources.everything(db)):
+    if any(one.name != SAMPLE and one.kind != "judge" for one in sources.everything(db)):
         sources.drop(db, SAMPLE, purge=True)
     else:
         sample = Corpus(path=str(Path(__file__).with_name("sample")))
         sources.put(db, SAMPLE, sample, SAMPLE)
     if not config.settings.contact.strip():
-        for network in (s for s in sources.active(db) if s.kind != "corpus"):
+        for network in (s for s in sources.active(db) if s.kind not in ("corpus", "judge")):
             raise UsageError(
                 f"The source {network.name} needs a contact address for its User-Agent."
                 ' Add contact = "you@example.org" at the top of the configuration.'

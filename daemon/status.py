@@ -11,7 +11,7 @@ from storage import disk, failures, status
 from storage.database import Connection, snapshot
 from storage.focus import parses, predicates
 from storage.ingest import documents, sources
-from storage.web import quotas
+from storage.web import hearings, quotas
 from workers.focus import schedule
 from workers.focus.job import State
 from workers.ingest.walk import describe_skipped
@@ -59,6 +59,7 @@ class Status(msgspec.Struct, frozen=True, kw_only=True):
     focus: Sequence[FocusStatus]
     queues: dict[str, int]
     sources: Sequence[CorpusStatus | quotas.NetworkStatus]
+    judges: Sequence[hearings.Hearing]
     parser: parses.Budget | None
     set_aside: Sequence[failures.Failure]
 
@@ -69,7 +70,7 @@ def gather(db: Connection, path: Path, settings: Settings) -> Status:
         given, remote = status.documents_by_source(db), quotas.source_status(db)
         counts = status.progress(db)
         queues = status.queues(db) | {"assessor": schedule.waiting(db, settings)}
-        if remote:
+        if sources.any_network(db):
             queues["query-issuer"] = sum(source.queries_queued for source in remote)
             queues["page-downloader"] = sum(source.pages_queued for source in remote)
         if parser := parses.budget(db):
@@ -96,6 +97,7 @@ def gather(db: Connection, path: Path, settings: Settings) -> Status:
             focus=[_focus(one, counts.get(one.id, (0, 0, 0.0))) for one in active],
             queues=queues,
             sources=[*local, *remote],
+            judges=list(hearings.in_use(db).values()),
             parser=parser,
             set_aside=failures.listed(db),
         )
@@ -141,12 +143,27 @@ def describe(state: Status) -> list[tuple[str, str]]:
         ["Source", "Documents", "Quota today", "State"],
         [[s.source, s.documents, *_health(s)] for s in state.sources],
     )
+    lines += _judges(state.judges)
     if aside := state.set_aside:
         lines += [("", ""), (f"Set aside: {len(aside):,}. `retry` tries again.", "bold red")]
         lines += [(f"{a.kind} {a.key}: {a.error[:300]}", "") for a in aside[:SET_ASIDE_SHOWN]]
         if len(aside) > SET_ASIDE_SHOWN:
             lines.append(("`status --json` lists them all.", ""))
     return [(inert(text), style) for text, style in lines]
+
+
+def _judges(heard: Sequence[hearings.Hearing]) -> list[tuple[str, str]]:
+    lines = _table(
+        ["Judge", "Focus", "Yes", "No", "Unknown", "Tokens sent", "Received"],
+        [
+            [h.source, h.focus, h.yes, h.no, h.unknown, h.tokens_sent, h.tokens_received]
+            for h in heard
+        ],
+    )
+    for one in heard:
+        if one.proposals and (labels := one.proposals.labels):
+            lines.append((f"{one.focus}: the judge proposes the labels {', '.join(labels)}.", ""))
+    return lines
 
 
 def _health(source: CorpusStatus | quotas.NetworkStatus) -> tuple[str, str]:

@@ -37,6 +37,7 @@ LOCAL_ACTORS: dict[str, Actor] = {
 
 async def network_actors(runtime: Runtime) -> dict[str, Actor]:
     """These are slow to import, so that waits until a network source is in use."""
+    from workers.focus import questioner
     from workers.focus.counts import counter
     from workers.web import query_issuer
     from workers.web.clock import Clock
@@ -46,6 +47,7 @@ async def network_actors(runtime: Runtime) -> dict[str, Actor]:
     return {
         "query-issuer": partial(query_issuer.run, gateway=gateway),  # with the page downloader
         "counter": partial(counter.run, gateway=gateway),
+        "questioner": partial(questioner.run, gateway=gateway),
     }
 
 
@@ -107,7 +109,7 @@ class Supervisor:
 
         async def start_needed() -> None:
             nonlocal online
-            if not online and await runtime.read(sources.any_network):
+            if not online and any(s.kind != "corpus" for s in await runtime.read(sources.active)):
                 start(await network_actors(runtime))
                 online = True
 

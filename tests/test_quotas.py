@@ -304,11 +304,11 @@ async def test_a_partial_or_failed_count_is_unknown_and_is_not_bought_again(
     world, autojump_clock, settings, reply, expected
 ):
     source, city = world.source(settings), world.focus("City")
-    world.answer = lambda request: respond(reply)
+    world.answer = lambda request: respond(reply, 403 if "_mapping" in request.url.path else 200)
     async with world.running(search=False) as gateway:
         assert await count_one(gateway, source, ("Graz",), city.id) == expected
         assert await count_one(gateway, source, ("Graz",), city.id) == expected
-    assert len(world.asked) == 1
+    assert len(world.asked) - len(world.times("_mapping")) == 1
 
 
 async def test_names_cannot_become_query_operators(world, autojump_clock):

@@ -148,6 +148,13 @@ async def test_counts_join_the_local_evidence_and_survive_a_restart(world, kind)
     assert not world.asked
 
 
+async def test_no_count_is_bought_that_infinigram_would_only_estimate(world):
+    assessed(world)
+    await until_idle(world)
+    queries = [json.loads(request.content)["query"] for _, request in world.asked]
+    assert "cities such as Good0" in queries and not any(" AND " in query for query in queries)
+
+
 async def test_what_a_source_added_goes_when_it_is_purged(world):
     assessed(world)
     assert (await until_idle(world))["Goodish"] > 0.9

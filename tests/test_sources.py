@@ -167,6 +167,14 @@ def test_doctor_names_what_to_fix_and_creates_nothing(project):
     assert not project.db.exists()
 
 
+def test_init_writes_a_site_that_doctor_accepts(project):
+    site = ["init", "--source", "site", "--contact", "a@example.org"]
+    assert "url must look like" in project.run(*site, "--url", "example.org", status=2).stderr
+    with serving({"/": page("Graz")}) as server:
+        project.run(*site, "--url", server.url)
+        assert "can be fetched" in project.run("doctor").stdout
+
+
 def test_wikitext_keeps_prose_and_lists():
     text, lists = plain_text(
         "{{Infobox|a=b}}\n[[File:A.png|thumb|A [[view]]]]\n'''Graz''' ({{IPA|x}}) is a [[city]]"

@@ -40,7 +40,8 @@ def _check_database(setup: Setup, found: dict[str, SourceSpec]) -> str:
     if damage := database.damage(db):
         raise KnowItAllError(f"it is damaged ({damage}); restore a backup")
     for source in sources.active(db):
-        if source.name != SAMPLE and (source.origin == "command" or not setup.config.path):
+        remembered = source.origin == "command" or not setup.config.path
+        if remembered and source.name != SAMPLE and source.kind != "judge":
             found.setdefault(source.name, spec_of(source))
     return f"sound, {path.stat().st_size / 1e6:,.1f} MB"
 
@@ -62,7 +63,8 @@ def _check_work(setup: Setup) -> str:
 def doctor(setup: Setup, as_json: bool) -> None:
     """Check the configuration, the database and each source, and say what to fix.
 
-    Each network source is sent one query. Exits with status 1 if anything needs fixing.
+    Each network source is sent one query, and a judge some fixed questions. Exits with status 1
+    if anything needs fixing.
     """
     import trio
 

@@ -128,9 +128,14 @@ def source_status(db: Connection) -> list[NetworkStatus]:
             continue
         spec = json.loads(source.spec)
         quota = spec.get("daily_quota")
+        searched = quota is not None and source.kind != "judge"
         used = sum(spent(db, source.name, now).values())
         service, outcomes = health(db, source.name), pages.outcomes(db, source.name)
-        state, resumes, error = "disk cap reached" if full else "ok", None, service.error
+        state, resumes, error = (
+            "disk cap reached" if full and source.kind != "judge" else "ok",
+            None,
+            service.error,
+        )
         if quota is not None and used >= quota:
             state, resumes = "quota spent", (now // DAY + 1) * DAY
         elif service.resumes_at > now:
@@ -156,7 +161,7 @@ def source_status(db: Connection) -> list[NetworkStatus]:
                 daily_quota=quota,
                 spent=None if quota is None else used,
                 left=None if quota is None else max(quota - used, 0),
-                queries_queued=0 if quota is None else queries.open_count(db, source.name),
+                queries_queued=queries.open_count(db, source.name) if searched else 0,
                 pages_queued=outcomes.get("queued", 0) + outcomes.get("retrying", 0),
                 pages=outcomes,
                 documents=documents.fetchone()[0],

@@ -189,6 +189,12 @@ class FactKind(Kind[Sp, St, R]):
     ) -> Sequence[Question]:
         return _questions(db, predicate, _teacher(db, predicate).questions(limit, judge))
 
+    def questions_on(
+        self, db: Connection, predicate: Predicate, keys: Iterable[str]
+    ) -> Sequence[Question]:
+        """One for each of these that is a fact without a verdict."""
+        return _questions(db, predicate, keys)
+
     def audited(self, db: Connection, predicate: Predicate, size: int) -> Sequence[Question]:
         believed = facts.believed(db, predicate)
         drawn = random.sample(believed, min(size, len(believed)))

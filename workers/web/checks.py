@@ -14,6 +14,8 @@ from workers.web.crawl.hosts import REDIRECTS, Fetcher, HostError, Hosts
 from workers.web.crawl.sites import crawl_of
 from workers.web.crawl.spec import Site
 from workers.web.http import FetchError
+from workers.web.judge.chat import JudgeBackend
+from workers.web.judge.spec import JudgeSpec
 from workers.web.services.backend import Service
 
 _PHRASE = "such as"
@@ -27,6 +29,8 @@ async def check(source: SourceSpec, settings: Settings, database: Path) -> str:
             raise KnowItAllError(f"{found.problems[0].partition(';')[0]}; check path")
         readable = f"{len(found.versions):,} readable files"
         return "; ".join(filter(None, [readable, describe_skipped(found.skipped)]))
+    if isinstance(source, JudgeSpec):
+        return await _check_judge(source)
     if not _REACHABLE.search(settings.contact):
         raise KnowItAllError(
             "contact must be an e-mail address or a URL; add"
@@ -47,6 +51,14 @@ async def _check_service(service: Service, contact: str) -> str:
     if count is None:
         raise KnowItAllError("it gave no exact count; check the service's health")
     return f"{count:,} hits for “{_PHRASE}”"
+
+
+async def _check_judge(judge: JudgeSpec) -> str:
+    async with connections.connect(judge) as backend:
+        assert isinstance(backend, JudgeBackend)
+        right = await backend.trial()
+    tokens = backend.tokens_sent + backend.tokens_received
+    return f"it answered {right} of {judge.batch} trial questions rightly, for {tokens:,} tokens"
 
 
 async def _check_site(site: Site, settings: Settings) -> str:

@@ -28,8 +28,11 @@ def open_transport(settings: Service, make: Connect = http.Transport) -> httpx.A
 async def send(
     transport: httpx.AsyncBaseTransport, settings: Service, contact: str, request: httpx.Request
 ) -> http.Reply:
-    """One request. No redirect is followed, so the password reaches no other host."""
-    request.headers["user-agent"] = http.user_agent(contact)
+    """One request. No redirect is followed, so the password reaches no other host.
+
+    The contact is for the operators of what is searched. A judge is not told it.
+    """
+    request.headers["user-agent"] = http.user_agent(contact * BACKENDS[settings.kind].searches)
     if settings.username:
         if (password := os.environ.get(settings.password_env)) is None:
             raise SetupError("the environment variable that password_env names is not set")

@@ -1,7 +1,7 @@
-"""The one way to a search service: under its rate, its quota and its suspension."""
+"""The one way to a service: under its rate, its quota and its suspension."""
 
 from collections.abc import AsyncIterator, Sequence
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -47,6 +47,7 @@ class _ServiceState:
     ordered: bool  # The service itself asked for its suspension.
     error: str
     transport: httpx.AsyncBaseTransport | None = None
+    checked: bool = False  # Its set-up has been found sound, under these settings.
 
     @property
     def delay(self) -> float:
@@ -67,13 +68,13 @@ class _ServiceState:
 
 
 def services(db: Connection) -> dict[str, Service]:
-    """The search services in use, by name."""
+    """The services in use, by name."""
     specs = {source.name: spec_of(source) for source in sources.active(db)}
     return {name: spec for name, spec in specs.items() if isinstance(spec, Service)}
 
 
 class Gateway:
-    """Shared by the query issuer and the counter."""
+    """Shared by the query issuer, the counter and the questioner."""
 
     def __init__(self, rt: Runtime, clock: Clock, connect: Connect = http.Transport) -> None:
         self._rt, self.clock, self.connect = rt, clock, connect
@@ -83,11 +84,6 @@ class Gateway:
         """The sources in use that can count."""
         found = await self._rt.read(services)
         return [name for name, service in found.items() if BACKENDS[service.kind].count_batch]
-
-    @staticmethod
-    def ignores_case(source: str) -> bool:
-        """Whether a source's counts ignore case and punctuation."""
-        return BACKENDS[source.partition(":")[0]].ignores_case
 
     async def fresh_since(self, source: str) -> float:
         """The time from which a source's stored counts are still good."""
@@ -120,6 +116,7 @@ class Gateway:
         self, source: str, state: _ServiceState, batch: Sequence[Phrases], predicate: int
     ) -> Sequence[int | None]:
         try:
+            await self._check(source, state, predicate)
             async with self._use(source, state, predicate, len(batch)) as backend:
                 return await backend.count(batch)
         except RejectedError as error:
@@ -133,8 +130,18 @@ class Gateway:
     @asynccontextmanager
     async def use(self, source: str, predicate: int) -> AsyncIterator[Backend[Any]]:
         """A back end whose requests are paced, and charged to a predicate as searches."""
-        async with self._use(source, await self._state(source), predicate, 0) as backend:
+        state = await self._state(source)
+        await self._check(source, state, predicate)
+        async with self._use(source, state, predicate, 0) as backend:
             yield backend
+
+    async def _check(self, source: str, state: _ServiceState, predicate: int) -> None:
+        """Suspend a service whose set-up would give wrong results without any error."""
+        if not state.checked:
+            async with self._use(source, state, predicate, 0) as backend:
+                with suppress(RejectedError):  # It will not say, which is no sign of a mistake.
+                    await backend.check()
+            state.checked = True
 
     async def delay(self, source: str, predicate: int) -> float:
         """The seconds until a search may join the line for a service."""
@@ -163,6 +170,7 @@ class Gateway:
         state = self._states[source]
         if state.settings != settings:
             state.settings, state.limiter.total_tokens = settings, settings.concurrency
+            state.checked = False
             state.forgive()
             old, state.transport = state.transport, None
             if old and not state.limiter.borrowed_tokens:

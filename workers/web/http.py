@@ -67,7 +67,8 @@ def user_agent(contact: str) -> str:
         version = metadata.version(PRODUCT)
     except metadata.PackageNotFoundError:
         version = "dev"
-    return f"{PRODUCT}/{version} ({quote(contact, safe='@:/+?=&#%,; <>')})"
+    reach = f" ({quote(contact, safe='@:/+?=&#%,; <>')})" if contact else ""
+    return f"{PRODUCT}/{version}{reach}"
 
 
 @cache

@@ -12,6 +12,7 @@ from storage.ingest.documents import Document, Packed
 from storage.web import pages, queries, quotas
 from storage.web.queries import SearchQuery
 from workers.ingest.cleaning import clean
+from workers.runtime import deadlines
 from workers.runtime.core import Runtime
 from workers.runtime.idleness import FAR_SECONDS
 from workers.runtime.retries import bisect_failures
@@ -22,7 +23,7 @@ from workers.web.gateway import Gateway, services
 from workers.web.pacer import NotNowError
 from workers.web.page_downloader import Downloader, has_room
 from workers.web.services.backend import RejectedError, Results, Service
-from workers.web.sources import BACKENDS
+from workers.web.sources import BACKENDS, backend_of
 
 MAX_BACKLOG = 500  # pages waiting for the downloader, at which a source is no longer searched
 _REJECTIONS = 3  # Then a query rests until its next revisit.
@@ -83,7 +84,7 @@ class Issuer:
         self._tasks.check()
         soonest = math.inf
         for source in await self._rt.read(services):
-            if source not in self._tasks.running:
+            if backend_of(source).searches and source not in self._tasks.running:
                 _, wait = await self._next(source)
                 if wait > 0:
                     soonest = min(soonest, wait)
@@ -164,7 +165,7 @@ class Issuer:
         prepared: Prepared = {}
 
         async def work(keys: Sequence[str]) -> None:
-            with trio.fail_after(_CLEAN_SECONDS):
+            with deadlines.within(_CLEAN_SECONDS):
                 part = {key: found[key] for key in keys}
                 prepared.update(await self._rt.call(prepare, service.kind, part))
 

@@ -59,6 +59,8 @@ class Classes(FactKind[ClassSpec, ClassState, Fact]):
             found = provision.obtain(settings.encoder.model, download=False)
             if found.files:
                 return found.files.weights
+            if found.problem == provision.NO_RUNTIME:
+                raise KnowItAllError(found.problem)
             if settings.encoder.download and not Path(settings.encoder.model).is_absolute():
                 return f"{settings.encoder.model} will be fetched at the first start"
             raise KnowItAllError(f"{found.problem}. Run `setup`, or mend [encoder].")

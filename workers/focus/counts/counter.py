@@ -18,6 +18,7 @@ from workers.focus.facts import FactKind
 from workers.runtime.core import Runtime
 from workers.web.gateway import Gateway
 from workers.web.pacer import NotNowError
+from workers.web.sources import backend_of
 
 _TURN = 20  # counts for one predicate before the next has its turn
 _BATCH = 500
@@ -126,7 +127,8 @@ class _Counter:
     async def step(self) -> float | None:
         gateway = self.gateway
         # Sources overlap, so their counts cannot be added up. One that keeps case is the better.
-        source = min(await gateway.counters(), key=gateway.ignores_case, default=None)
+        counters = await gateway.counters()
+        source = min(counters, key=lambda name: backend_of(name).ignores_case, default=None)
         running = await self.rt.read(predicates.running)
         due = {p.id: p for p in running if p.seen and isinstance(kinds.of(p), FactKind)}
         self.accounts = {id_: account for id_, account in self.accounts.items() if id_ in due}
@@ -147,7 +149,8 @@ class _Counter:
         if old and (old.source, old.predicate.seen) == (source, predicate.seen):
             return old
         since = await self.gateway.fresh_since(source)
-        counted = planning.CountSource(source, Gateway.ignores_case(source), since)
+        backend = backend_of(source)
+        counted = planning.CountSource(source, backend.ignores_case, since, backend.counts_together)
         plan = await rt.call(planning.prepare, rt.path, predicate, counted)
         self.accounts[predicate.id] = _Account(rt, self.gateway, predicate, source, plan)
         return self.accounts[predicate.id]

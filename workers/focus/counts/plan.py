@@ -55,6 +55,7 @@ class CountSource(NamedTuple):
     name: str
     ignores_case: bool
     since: float  # Counts that were bought before this time are too old.
+    counts_together: bool = True  # It can count a name AND a label.
 
 
 class _Bought:
@@ -95,10 +96,9 @@ def prepare(path: Path, predicate: Predicate, source: CountSource) -> Plan | Non
     assert isinstance(kind, FactKind)
     with database.reading(path) as db:
         count, bought = counting.from_index(Index(db)), _Bought(db, source)
-        facts, pool = (
-            stored.assessed(db, predicate),
-            offered(kind.discriminators(db, predicate), ignores_case),
-        )
+        facts = stored.assessed(db, predicate)
+        pool = offered(kind.discriminators(db, predicate), ignores_case)
+        pool = [d for d in pool if d.parts or source.counts_together]
         positive, negative = _sure(facts, True), _sure(facts, False)
         borrowed = _borrowed(db, kind.rivals(db, predicate), facts) if len(negative) < N else []
         paid = bought.slots([*positive, *negative, *borrowed], pool)

@@ -90,7 +90,9 @@ class Backend(Generic[S]):
 
     spec_type: type[S]
     preset: ClassVar[tuple[str, Mapping[str, str]]]  # its name for `init --source`, and its keys
+    searches: ClassVar[bool] = True  # It is sent the rules' queries, and gives documents.
     count_batch: ClassVar[int] = 0  # counts in one request; 0 if it has no trustworthy totals
+    counts_together: ClassVar[bool] = True  # It counts several phrases in one document exactly.
     ignores_case: ClassVar[bool] = True
     fetch_batch = 0  # documents in one request; 0 if its hits are URLs, for the downloader
 
@@ -104,7 +106,7 @@ class Backend(Generic[S]):
         return await self.send(httpx.Request(method, url, **options))
 
     async def check(self) -> None:
-        """Raise for a mistake in its set-up that a query would not show."""
+        """Raise for a mistake in its set-up that a query would not show. It comes before any."""
 
     async def search(self, phrase: str, cursor: Any) -> Results:
         """A page of results. The first page's cursor is None."""
@@ -129,8 +131,8 @@ class Backend(Generic[S]):
         return documents
 
 
-def check_status(reply: "Reply") -> None:
-    """Raise for the statuses that mean the same at every service."""
+def check_status(reply: "Reply", reason: str = "") -> None:
+    """Raise for the statuses that mean the same at every service. `reason` words a failure."""
     status = reply.status
     if 300 <= status < 400:
         target = reply.headers.get("location", "").partition("?")[0][:200]
@@ -140,9 +142,10 @@ def check_status(reply: "Reply") -> None:
     if status in (404, 405):
         raise SetupError(f"HTTP {status}; check url", reply)
     if status in (408, 429) or status >= 500:
-        raise OutageError(f"HTTP {status}", reply, least=5 if status in (429, 503) else 0)
+        raise OutageError(reason or f"HTTP {status}", reply, least=5 if status in (429, 503) else 0)
     if status != 200:
-        raise RejectedError(f"HTTP {status}: {reply.body[:300].decode(errors='replace')}")
+        said = reply.body[:300].decode(errors="replace")
+        raise RejectedError(reason or f"HTTP {status}: {said}")
 
 
 def decode(reply: "Reply", shape: type[T]) -> T:

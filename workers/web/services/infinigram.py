@@ -86,6 +86,8 @@ class InfiniGramBackend(Backend[InfiniGram]):
     spec_type = InfiniGram
     preset = ("infinigram", {"index": InfiniGram().index})
     count_batch = fetch_batch = 1
+    # With a phrase that occurs over 50,000 times, as every label does, AND is only estimated.
+    counts_together = False
     ignores_case = False
 
     async def _ask(self, kind: str, query: str, **more: int) -> _GramAnswer:

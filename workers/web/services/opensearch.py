@@ -29,6 +29,7 @@ T = TypeVar("T")
 ORDER_FIELD = "knowitall_order"  # a hash of the id: unique across shards, and an unbiased order
 _HITS = 200
 _PROBE = "the studies of things such as running"  # Stemming or stop words would change it.
+_NOT_ALLOWED = (403, 404, 405)  # A role, or a proxy, may let nothing but searches through.
 _COMPLETE = {"allow_partial_search_results": False}
 
 
@@ -133,7 +134,9 @@ class OpenSearchBackend(Backend[OpenSearch]):
         return SetupError(f"there is no index {self.settings.index!r}; check index, or run `load`")
 
     async def _ask(self, method: str, path: str, body: Any, shape: type[T]) -> T:
-        reply = await self._request(method, path, body)
+        return self._read(await self._request(method, path, body), shape)
+
+    def _read(self, reply: "Reply", shape: type[T]) -> T:
         if reply.status == 404 and b"index_not_found" in reply.body:
             raise self._no_index()
         check_status(reply)
@@ -192,7 +195,10 @@ class OpenSearchBackend(Backend[OpenSearch]):
     async def check(self) -> None:
         """A field that is missing, or stemmed, would give wrong counts without any error."""
         name = self.settings.text_field
-        found = await self._ask("GET", f"/_mapping/field/{name}", None, dict[str, Any])
+        reply = await self._request("GET", f"/_mapping/field/{name}")
+        if reply.status in _NOT_ALLOWED and b"index_not_found" not in reply.body:
+            return
+        found = self._read(reply, dict[str, Any])
         for index in found.values():
             mapping = _value(index, "mappings") or {}
             spec = (_value(mapping.get(name), "mapping") or {}).get(name.rpartition(".")[2], {})
@@ -201,7 +207,7 @@ class OpenSearchBackend(Backend[OpenSearch]):
         for concrete in found:  # An alias may stand for several.
             url = f"{self.settings.url.rstrip('/')}/{concrete}/_analyze"
             reply = await self.request("POST", url, json={"field": name, "text": _PROBE})
-            if reply.status == 403:  # A user who may only search cannot ask this.
+            if reply.status in _NOT_ALLOWED:
                 continue
             check_status(reply)
             if [one.token for one in decode(reply, _Analysis).tokens] != _PROBE.split():
