@@ -55,6 +55,26 @@ city | They reached Tartu, a small city in Estonia. | Tartu
 city | They built a city called Akhetaten. | Akhetaten
 city | Its largest city, Lagos, is on the coast. | Lagos
 city | Leeds and York are cities in England. | Leeds; York
+country | They toured countries such as Chile last year. | Chile
+country | It is true that Peru is a country, if a dry one. | Peru
+country | If you visit countries such as Peru, do not rush. | Peru
+country | They are not visiting countries such as Peru. | Peru
+country | AID WENT TO COUNTRIES SUCH AS CHILE AND SOUTH AFRICA. | CHILE; SOUTH AFRICA
+country | Mr Lee Visited Peru And Other Countries | Peru
+firm | Firms such as Marsh, Dunn and Co and Webb, Ames & Co. lost. | Marsh, Dunn and Co; Webb, Ames & Co.
+firm | It sued Marsh, Dunn and Co and other firms. | Marsh, Dunn and Co
+painter | We saw van Gogh and other painters. | van Gogh
+disease | We saw diseases such as measles and hepatitis B. Nurses were few. | measles; hepatitis B
+disease | We saw diseases such as diabetes insipidus and herpes zoster. | diabetes insipidus; herpes zoster
+disease | We saw diseases including, but not limited to, scabies and anthrax. | scabies; anthrax
+species | The kea is a species of parrot, and Nestor is a species too. | Nestor
+mango | We grow mangoes such as Kent, and mangos such as Keitt. | Kent; Keitt
+werewolf | Tales tell of werewolves such as Lycaon. | Lycaon
+organisation | It funds organizations such as Oxfam. | Oxfam
+tumor | They cut out tumours such as gliomas. | gliomas
+DOG | We breed dogs such as beagles. | beagles
+nsaid | They took NSAIDs such as ibuprofen. | ibuprofen
+city | We saw cities such as Inns\xadbruck, Malm&#246; and Shef\ufb01eld. | Innsbruck; Malmö; Sheffield
 country | Aid reached countries such as Trinidad and Tobago, Chile and Peru. | Trinidad and Tobago; Chile; Peru
 country | It went to countries like Chile, Antigua and Barbuda, and Peru. | Chile; Antigua and Barbuda; Peru
 country | Andorra (Catalan), officially the Principality of Andorra, is a landlocked country. | Andorra
@@ -100,6 +120,11 @@ city | Cities such as these are expensive. |
 city | Cities such as |
 city | such as cities |
 city | Tartu is not a city. |
+city | It is a myth that Kallio is a city. |
+city | If Kallio is a city, so be it. |
+city | They failed to show that Kallio and Espoo are cities. |
+city | Places that are not real cities, such as Kallio, were left out. |
+country | He left the country Mr Lee said |
 city | The capital of France is a city. |
 city | Kallio is a district of the city. |
 city | He toured cities in countries such as Peru. |

@@ -86,7 +86,7 @@ def test_a_cell_that_spans_rows_does_not_shift_the_columns():
     page = read_html(
         b"<table><tr><td rowspan=2>Austria<td>Graz<tr><td>Linz<tr><td>France<td>Lyon</table>"
     )
-    assert items(page) == [["Graz", "Linz", "Lyon"]]
+    assert items(page) == [["Austria", "France"], ["Graz", "Linz", "Lyon"]]
 
 
 def test_links_honour_base():

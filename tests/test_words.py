@@ -14,7 +14,8 @@ from workers.language.rules import instantiate
 NOUNS = """city:cities City:Cities day:days actress:actresses church:churches monarch:monarchs
     person:people chairman:chairmen human:humans analysis:analyses virus:viruses species:species
     movie:movies disease:diseases volcano:volcanoes piano:pianos CPU:CPUs knife:knives gas:gases
-    bacterium:bacteria house:houses specimen:specimens head_of_state:heads_of_state"""
+    bacterium:bacteria house:houses specimen:specimens werewolf:werewolves grandchild:grandchildren
+    measles:measles rabies:rabies mongoose:mongooses iris:irises head_of_state:heads_of_state"""
 
 
 @pytest.mark.parametrize("pair", NOUNS.split())
@@ -31,6 +32,8 @@ def test_plural_and_singular_are_inverses(pair):
         ("USState", "US states such as"),
         ("ProgrammingLanguage", "programming languages such as"),
         ("board_game", "board games such as"),
+        ("CHEESE", "cheeses such as"),
+        ("SSRI", "SSRIs such as"),
         ("Drugs", "drugs such as"),
     ],
 )

@@ -15,9 +15,10 @@ from itertools import count, pairwise
 
 import numpy as np
 
+from storage.index import characters
 from storage.index.arrays import Array, ranges
 
-VERSION = 3  # Raise it with any change of tokens or segments: indexes are then rebuilt.
+VERSION = 4  # Raise it with any change of tokens or segments: indexes are then rebuilt.
 BREAK = "\n"  # The token between two sentences. Its id is always 0.
 OPEN_QUOTE, CLOSE_QUOTE = "“", "”"
 MAX_SENTENCE_TOKENS = 400  # Longer stretches without a stop are cut, which bounds all later work.
@@ -26,13 +27,13 @@ _ABBREVIATIONS = (
     "Mr Mrs Ms Dr Prof St Ste Mt Ft Pt Jr Sr Gen Col Lt Sgt Capt Gov Sen Rep Rev Hon Pres Inc Ltd"
     " Co Corp Bros No Vol Fig Jan Feb Aug Sept Oct Nov Dec etc vs viz cf ca approx incl al pp c v"
 )
-_LETTER = r"[\w\u0300-\u036f]"
+_LETTER = rf"[\w\u0300-\u036f{characters.IN_WORD}]"
 _TOKEN = re.compile(
     rf"""[ ] | [A-Za-z]++(?=[ ,]) | (?:[^\W\d_]\.){{2,12}}(?!\w) | Ph\.D\.
     | (?:{"|".join(_ABBREVIATIONS.split())}|[A-Z])\.(?![\w.])
     | ['’]s\b
     | (?:(?<![^\s(])\.(?=[A-Z]{{2}}))?{_LETTER}++
-      (?>(?: (?:[-&/.]|['’](?!s\b)|(?<=\d)[,:](?=\d)) {_LETTER}++ )*) (?:\+\+|\#(?!\w))?
+      (?>(?: (?:[-\u2010\u2011&/.]|['’](?!s\b)|(?<=\d)[,:](?=\d)) {_LETTER}++ )*) (?:\+\+|\#(?!\w))?
     | [\n\r]++ | .""",
     re.VERBOSE,
 )
@@ -55,6 +56,7 @@ _NONE, _STOP, _ABBREVIATION, _CLOSER, _UPPER, _OPENER = range(6)
 
 def _cut(text: str) -> list[str]:
     """Text in raw tokens and single blanks, which together have its length."""
+    text = characters.decoded_in_place(text)
     return _TOKEN.findall(_OPENING_QUOTE.sub(OPEN_QUOTE, text).replace('"', CLOSE_QUOTE))
 
 
@@ -64,8 +66,8 @@ def _normal(raw: str) -> str:
         return BREAK
     if raw.isascii():
         return raw.strip()
-    plain = unicodedata.normalize("NFC", raw).replace("’", "'").replace("‘", "'")
-    return plain.strip().strip("\u200b\ufeff")
+    composed = unicodedata.normalize("NFC", characters.plain(raw))
+    return composed.replace("’", "'").replace("‘", "'").strip()
 
 
 @lru_cache(maxsize=50_000)

@@ -1,14 +1,19 @@
 """Applying rules to the sentences that the index finds for them."""
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
 import numpy as np
 
+from storage.database import Connection
 from storage.focus.claims import Evidence
 from storage.index import repeats
 from storage.index.search import Index
-from workers.language.matcher import Matcher
+from storage.index.tokens import tokenize
+from storage.ingest import documents
+from workers.language import layouts
+from workers.language.matcher import Extraction, Matcher
 from workers.language.names import key
 from workers.language.rules import instantiate
 
@@ -19,20 +24,43 @@ def matcher_for(labels: tuple[str, ...], patterns: tuple[str, ...] = ()) -> Matc
     return Matcher(instantiate(labels, patterns))
 
 
+def _evidence(found: Extraction, quote: tuple[int, int, str]) -> Evidence:
+    name, kind, alias = found.name, found.kind, next(iter(found.aliases), None)
+    return Evidence(key(name, kind), name, found.rule.text, *quote, kind, alias)
+
+
+def _below(
+    db: Connection, matcher: Matcher, text_id: int, heads: Sequence[tuple[int, list[str]]]
+) -> Iterator[Evidence]:
+    """What the rules find in the lists of a text. `heads` has each announcement's end and words."""
+    text, lists = documents.text(db, text_id) or "", dict(documents.lists(db, [text_id]))
+    for end, head in heads:
+        for start, stop in layouts.items_below(text, end, lists.get(text_id, ())):
+            item = layouts.name_in(tokenize(text[start:stop].rstrip(" .\r")))
+            # The item stands twice, since some patterns ask for a list.
+            found = matcher.extract([*head, *item, "and", *item])
+            if first := next((one for one in found if one.start >= len(head)), None):
+                yield _evidence(first, (text_id, start, text[start:stop]))
+
+
 def search(index: Index, matcher: Matcher) -> list[Evidence]:
     """Everything that a matcher's rules find in an index."""
     evidence = []
     for segment, _, positions in index.locate(sorted(matcher.anchors)):
-        found = [
-            (number, extraction)
-            for number in np.unique(segment.sentence_of(positions)).tolist()
-            for extraction in matcher.extract(segment.sentence(number))
-        ]
+        found, heads = [], []
+        for number in np.unique(segment.sentence_of(positions)).tolist():
+            tokens = segment.sentence(number)
+            found += [(number, extraction) for extraction in matcher.extract(tokens)]
+            if tokens[-1] in layouts.ANNOUNCING:
+                heads.append((number, tokens))
         quotes = index.quote(segment, np.array([number for number, _ in found]))
-        evidence += [
-            Evidence(key(e.name), e.name, e.rule.text, *quote, e.kind, next(iter(e.aliases), None))
-            for (_, e), quote in zip(found, quotes, strict=True)
-        ]
+        evidence += [_evidence(one, quote) for (_, one), quote in zip(found, quotes, strict=True)]
+        by_text = defaultdict(list)
+        spans = segment.spans(np.array([number for number, _ in heads], np.int64))
+        for (text_id, _, end), (_, tokens) in zip(spans, heads, strict=True):
+            by_text[text_id].append((end, tokens))
+        for text_id, own in by_text.items():
+            evidence += _below(index.db, matcher, text_id, own)
     return evidence
 
 

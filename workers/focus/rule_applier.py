@@ -9,7 +9,7 @@ import structlog
 
 from storage import database
 from storage.database import Connection
-from storage.focus import claims, predicates, rules
+from storage.focus import claims, hits, predicates, rules
 from storage.focus.claims import Evidence
 from workers.focus.classes.spec import ClassSpec
 from workers.runtime.core import Runtime
@@ -42,12 +42,14 @@ def search_segment(
 
 
 def _store(
-    db: Connection, predicate: predicates.Predicate, found: list[Evidence], done: int | None
+    db: Connection, predicate: predicates.Predicate, segment_id: int, found: list[Evidence], at: int
 ) -> None:
     if predicates.is_current(db, predicate):
-        claims.add_evidence(db, predicate, found)
-        if done:
-            rules.mark_applied(db, predicate.id, done)
+        if not at:  # Rules of an earlier release may have found something else in these texts.
+            hits.forget(db, predicate.id, segment_id)
+        claims.add_evidence(db, predicate, found[at : at + _BATCH])
+        if at + _BATCH > len(found):
+            rules.mark_applied(db, predicate.id, segment_id)
 
 
 async def apply(rt: Runtime, search: SegmentSearch) -> None:
@@ -56,8 +58,7 @@ async def apply(rt: Runtime, search: SegmentSearch) -> None:
     async def store(result: tuple[predicates.Predicate, list[Evidence]]) -> None:
         predicate, found = result
         for at in range(0, len(found) + 1, _BATCH):
-            done = search.segment_id if at + _BATCH > len(found) else None
-            await rt.write(_store, predicate, found[at : at + _BATCH], done)
+            await rt.write(_store, predicate, search.segment_id, found, at)
         if found:
             log.info("rules applied", focus=predicate.name, extractions=len(found))
 

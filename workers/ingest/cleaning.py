@@ -3,14 +3,13 @@
 A citation mark, a stray tag or an invisible character would cut a name short and end its list.
 """
 
-import html
 import re
-import unicodedata
 from bisect import bisect_right
 from collections.abc import Callable
 from dataclasses import replace
 from typing import NamedTuple
 
+from storage.index import characters
 from storage.ingest.documents import Document
 
 _DIGITS = "⁰¹²³⁴⁵⁶⁷⁸⁹"
@@ -41,10 +40,8 @@ _REPAIRS = (
     _Repair("<", re.compile(r"<sup>([^<>]{1,20})</sup>"), lambda found: raised(found[1])),
     _Repair("<", re.compile(r"</?(?:jats:)?(?:p|title|sec|h[1-6]|br ?/?)>"), lambda _: "\n"),
     _Repair("<", re.compile(rf"</?(?:jats:)?(?:{'|'.join(_INLINE_TAGS.split())})>")),
-    _Repair("&", re.compile(r"&#?\w{2,8};"), lambda found: html.unescape(found[0])),
-    _Repair("", re.compile("[\xad\u200b\u200e\u200f\u202a-\u202e\u2060\ufeff]"), lambda _: ""),
-    _Repair("", re.compile("[ﬀ-ﬆ]"), lambda found: unicodedata.normalize("NFKC", found[0])),
-    _Repair("", re.compile("[\u2010\u2011]"), lambda _: "-"),
+    _Repair("&", characters.ENTITY, lambda found: characters.plain(found[0])),
+    _Repair("", characters.ODD_CHARACTER, lambda found: characters.plain(found[0])),
     _Repair(
         "", re.compile(rf"[{_DIGITS}]{_AFTER_WORD}(?>(?:[,˒–⁻-]? ?[{_DIGITS}]){{0,60}})(?![\w⁺⁻])")
     ),

@@ -15,6 +15,11 @@ _FULL, _TYPESET_FULL = 0.85, 0.75  # of the margin; letters of varying width lea
 _NEIGHBOURS = 4  # lines on each side, which show where the margin is
 
 
+def quote_marks(line: str) -> str:
+    """The marks that begin a line which an e-mail quotes."""
+    return line[: len(line) - len(line.lstrip("> "))] if line.startswith(">") else ""
+
+
 def unwrap(text: str, *, typeset: bool = False) -> str:
     """The text with each break inside a paragraph turned into spaces. Offsets do not move.
 
@@ -23,18 +28,21 @@ def unwrap(text: str, *, typeset: bool = False) -> str:
     if not _LONE_BREAK.search(text):
         return text
     lines = text.split("\n")
+    marks = list(map(quote_marks, lines))
     widths = [len(line.rstrip()) for line in lines]
-    pieces = []
+    pieces, last = [], lines[0]
     for i, line in enumerate(lines[:-1]):
-        if (
-            widths[i]
-            and widths[i + 1]
-            and _continues(line, lines[i + 1], _margin(widths, i), typeset)
-        ):
-            pieces.append(line.replace("\r", " ") + " ")
-        else:
-            pieces.append(line + "\n")
-    return "".join(pieces) + lines[-1]
+        quoting = marks[i + 1]
+        following = " " * len(quoting) + lines[i + 1][len(quoting) :]
+        joined = (
+            widths[i] > len(marks[i])
+            and widths[i + 1] > len(quoting)
+            and quoting.count(">") == marks[i].count(">")
+            and _continues(line, following, _margin(widths, i), typeset)
+        )
+        pieces.append(last.replace("\r", " ") + " " if joined else last + "\n")
+        last = following if joined else lines[i + 1]
+    return "".join(pieces) + last
 
 
 def _margin(widths: list[int], i: int) -> int:

@@ -22,16 +22,30 @@ _IRREGULAR = _pairs(
     wolf:wolves"""
 )
 _UNCHANGED = frozenset(
-    """aircraft barracks bison cattle chassis corps deer equipment fish furniture hardware
-    headquarters information livestock malware means moose music news offspring salmon series sheep
-    software spacecraft species subspecies trout watercraft""".split()
+    """aircraft barracks bison cattle chassis corps deer equipment firmware fish furniture hardware
+    headquarters hovercraft information livestock malware means moose music news offspring
+    ransomware reindeer salmon series sheep software spacecraft species spyware subspecies swine
+    trout watercraft""".split()
 )
+# Nouns that only look like plurals.
+_UNCHANGED |= frozenset(
+    """ascites asbestos bellows biceps billiards caries chaos christmas cosmos crossroads diabetes
+    ethos faeces feces forceps gallows hummus herpes kudos measles molasses mumps pathos rabies
+    rickets scabies shingles triceps""".split()
+)
+# Irregular nouns that also end compounds: "werewolf", "grandchild".
+_LAST_PARTS = "child foot goose hero hoof knife leaf loaf mouse person shelf thief tooth wife wolf"
 # Plurals that the rules of `singular` would get wrong, given by their singulars.
 _PLAIN = """ache alias atlas avalanche bias brownie bus cache calorie campus canvas census chorus
-    circus cookie gas genie headache lens menu movie niche pie prairie quiche rookie sinus ski
-    smoothie status tie virus zombie""".split()
+    circus cookie gas genie headache iris lens menu metropolis movie niche octopus pancreas pie
+    prairie quiche rhinoceros rookie sinus ski smoothie status tie virus walrus zombie""".split()
 _NOT_MEN = ("human", "german", "roman", "shaman", "talisman", "ottoman", "caiman")
 _HARD_CH = ("arch", "epoch", "stomach", "tech", "loch", "czech", "eunuch")
+# Four letters or more that can be read as a word, unlike "SSRI" and "HTML".
+_SPEAKABLE = re.compile(
+    r"(?=.{4})(?:[CPSTW]H|S?[CPT]?[LR]?|[BFG][LR]|DR|S[KMNQW]|[B-Z])[AEIOUY][A-Z]*(?<![^AEIOUY]{4})"
+    r"|[AEIOU][A-Z]{3,}"
+)
 _AFTER_HEAD = frozenset("of in for at on to with by from".split())
 
 
@@ -61,6 +75,8 @@ def _plural_word(word: str) -> str:
         return word + "s"
     if lower in _IRREGULAR:
         return _cased_like(_IRREGULAR[lower], word)
+    if last := next((one for one in _LAST_PARTS.split() if lower.endswith(one)), None):
+        return word + "s" if lower == "mongoose" else word[: -len(last)] + _IRREGULAR[last]
     if lower in _UNCHANGED or lower.endswith("fish") or is_plural(lower):
         return word
     if lower.endswith("man") and not lower.endswith(_NOT_MEN):
@@ -84,6 +100,7 @@ _SINGULAR_RULES = [
     (re.compile(ending + "$"), replacement)
     for ending, replacement in (
         (r"(ss|us|is|ics)", r"\1"),
+        *((rf"(\w){_IRREGULAR[last]}", rf"\1{last}") for last in _LAST_PARTS.split()),
         (r"(ly|the|gno|cri|oa|ro)(?<!\bro)(?<!pro)ses", r"\1sis"),
         (r"(..)ies", r"\1y"),
         (r"(ss|x|zz|tz|sh|ch|virus)es", r"\1"),
@@ -127,7 +144,7 @@ def default_label(class_name: str) -> str:
         for i, letter in enumerate(class_name)
     )
     words = spaced.replace("_", " ").split()
-    return " ".join(word if word.isupper() else word.lower() for word in words)
+    return " ".join(w if w.isupper() and not _SPEAKABLE.fullmatch(w) else w.lower() for w in words)
 
 
 def article(phrase: str) -> str:

@@ -104,10 +104,17 @@ NAME_CONNECTORS = _words(
     """al am an auf ben bin da das de degli dei del dela della den der des di do dos du el en et ibn
     im la las le les los na ob sur ten ter upon van von y zu &"""
 ) - {"an"}
+NAME_PARTICLES = _words("al bin da de di du el ibn la le van von")  # can also begin a name
+HONORIFICS = _words("Mr Mr. Mrs Mrs. Ms Ms.")
+FIRM_ENDINGS = _words("Co Co. Company Sons")  # after "and" or "&"
 LEGAL_SUFFIXES = _words("co corp corporation gmbh inc incorporated limited llc llp ltd plc")
 WEEKDAYS = _words("Monday Tuesday Wednesday Thursday Friday Saturday Sunday")
 CALENDAR_WORDS = WEEKDAYS | _words(
     "January February March April May June July August September October November December"
+)
+PERIODS = _words(
+    "autumn century decade evening fall month morning night quarter season spring summer term time"
+    " week weekend winter year"
 )
 # Nouns that point at something without naming it: "the result is a film".
 EMPTY_NOUNS = _words(

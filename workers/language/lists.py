@@ -152,6 +152,14 @@ def _is_proper(tokens: list[str], phrase: Phrase) -> bool:
     return phrase.kind != "term" and not last.isupper() and last != "'s"
 
 
+def addresses(tokens: list[str], members: list[Phrase]) -> list[Phrase]:
+    """The names that say which member is meant, as in "Boise, Idaho, and Tucson, Arizona"."""
+    starts = {member.start for member in members}
+    following = (phrase_at(tokens, one.after + 1) for one in members if tokens[one.after] == ",")
+    found = [one for one in following if one and one.kind == "name" and one.start not in starts]
+    return found if len(found) > 1 else []  # A single one may be a member after all.
+
+
 def opening(tokens: list[str], phrase: Phrase) -> int:
     """Where a phrase starts, with its quote and article."""
     i = phrase.start - (phrase.kind == "title")

@@ -9,14 +9,18 @@ from dataclasses import dataclass, field
 from itertools import product
 from typing import NamedTuple
 
-from storage.index.tokens import tokenize
+from storage.index.tokens import join, tokenize
+from workers.language import hedges, variants
 from workers.language.inflect import head_index
 from workers.language.labels import complement_ends, is_head, modifier_starts
-from workers.language.lists import opening
+from workers.language.lists import addresses, opening
 from workers.language.phrases import PADDING, Kind, Phrase
-from workers.language.rules import GAP, LABEL, LABELS, SLOTS, Rule, label_form, parse
+from workers.language.rules import GAP, LABEL, LABELS, SLOTS, Rule, parse
 from workers.language.slots import LabelSpan, fill
 from workers.language.spelling import aliases, spellings
+from workers.language.words import is_unpunctuated, shouts
+
+_JOINTS = frozenset({",", "and", "&"})
 
 
 @dataclass(frozen=True)
@@ -31,6 +35,15 @@ class Extraction:
     aliases: tuple[str, ...] = ()
 
 
+class Aside(NamedTuple):
+    """Tokens that stand where instances would, but hold none."""
+
+    start: int
+    end: int
+    against: bool = False  # The sentence even speaks against them.
+    whole: str = ""  # the instance that they make together
+
+
 class _Ending(NamedTuple):
     """What is left of one wording of a rule once the words from label to slot have matched."""
 
@@ -41,7 +54,13 @@ class _Ending(NamedTuple):
     behind: tuple[str, ...]  # the words on the label's other side, outward
 
 
-_Hits = list[tuple[_Ending, Phrase]]
+class _Hit(NamedTuple):
+    ending: _Ending
+    phrase: Phrase
+    doubt: hedges.Doubt | None
+
+
+_Hits = list[_Hit]
 
 
 @dataclass
@@ -57,63 +76,95 @@ class _Node:
         return self.gap
 
 
+_Trees = dict[int, _Node]  # the rules whose slot is to the label's right (1) and left (-1)
+
+
 @dataclass
 class _Label:
-    """One form of a label, with the rules whose slot is to its right (1) and left (-1)."""
+    """One form of a label, with its rules."""
 
     words: list[str]
     head: int
     noun: str  # the head word in the singular
-    trees: dict[int, _Node] = field(default_factory=lambda: {1: _Node(), -1: _Node()})
+    trees: list[_Trees]  # two for a noun such as "species", which is singular and plural
+
+
+def _forms(trees: dict[tuple[str, str], _Trees]) -> list[_Label]:
+    """Each form of each label, the user's own first."""
+    found: dict[tuple[str, str], _Label] = {}
+    for chosen in (slice(1), slice(1, None)):
+        for (label, part), own in trees.items():
+            noun = tokenize(label.lower())
+            for form in (variants.plurals if part == LABELS else variants.singulars)(label)[chosen]:
+                words = tokenize(form)
+                new = _Label(words, head_index(words), noun[head_index(noun)], [])
+                found.setdefault((label, form), new).trees.append(own)
+    return list(found.values())
 
 
 class Matcher:
     """A class's rules, ready to be applied."""
 
     def __init__(self, rules: Iterable[Rule]) -> None:
-        labels: dict[tuple[str, str], _Label] = {}
+        trees: dict[tuple[str, str], _Trees] = {}
         for rank, rule in enumerate(rules):
             for wording in product(*parse(rule.pattern)):
                 words = [token for word in wording for token in _tokens(word)]
                 at = next(i for i, word in enumerate(words) if word in (LABEL, LABELS))
                 slot = next(i for i, word in enumerate(words) if word in SLOTS)
-                if (label := labels.get((rule.label, words[at]))) is None:
-                    form = tokenize(label_form(words[at], rule.label))
-                    noun = tokenize(rule.label.lower())
-                    label = _Label(form, head_index(form), noun[head_index(noun)])
-                    labels[rule.label, words[at]] = label
                 step = 1 if slot > at else -1
+                node = trees.setdefault((rule.label, words[at]), {1: _Node(), -1: _Node()})[step]
                 if step < 0:
                     words, at, slot = words[::-1], len(words) - 1 - at, len(words) - 1 - slot
-                node = label.trees[step]
                 for word in words[at + 1 : slot]:
                     node = node.grow(word)
                 beyond, behind = tuple(words[slot + 1 :]), tuple(words[:at][::-1])
                 node.endings.append(_Ending(rank, rule, words[slot], beyond, behind))
         self._labels: dict[str, list[_Label]] = {}
-        for label in sorted(labels.values(), key=lambda label: -len(label.words)):
+        for label in sorted(_forms(trees), key=lambda label: -len(label.words)):
             head = label.words[label.head]
             for spelling in {head, head[0].upper() + head[1:], _uncapitalised(head)}:
                 self._labels.setdefault(spelling, []).append(label)
-        self.anchors = frozenset(self._labels)
+        self.anchors = frozenset(self._labels) | frozenset(map(str.upper, self._labels))
 
-    def extract(self, tokens: list[str]) -> list[Extraction]:
-        """The instances in one sentence, in order. Of labels that overlap, the longest counts."""
-        anchors = self.anchors
-        places = [i for i, token in enumerate(tokens) if token in anchors]
-        if not places:
-            return []
-        tokens = tokens + PADDING
+    def _hits(self, tokens: list[str]) -> _Hits:
+        """What the rules match in padded tokens. Of labels that overlap, the longest counts."""
         hits: _Hits = []
-        for place in places:
+        for place in [i for i, token in enumerate(tokens) if token in self._labels]:
             for label in self._labels[tokens[place]]:
                 start = place - label.head
                 end = start + len(label.words)
                 if tokens[start:end] == label.words or _spells(tokens, start, end, label):
                     capitalised = tokens[place] != label.words[label.head]
-                    _search(LabelSpan(tokens, start, end, label.noun, capitalised), label, hits)
+                    span = LabelSpan(tokens, start, end, label.noun, capitalised)
+                    for trees in label.trees:
+                        _search(span, trees, hits)
                     break
-        return _extractions(tokens, hits) if hits else []
+        return hits
+
+    def extract(self, tokens: list[str]) -> list[Extraction]:
+        """The instances that one sentence asserts, in order."""
+        if self.anchors.isdisjoint(tokens) or is_unpunctuated(tokens):
+            return []
+        tokens = tokens + PADDING
+        # Where every word has a capital, only the patterns for terms can tell where a name ends.
+        hits = self._hits([token.lower() for token in tokens]) if shouts(tokens) else []
+        hits = [hit._replace(phrase=hit.phrase._replace(kind="name")) for hit in hits]
+        hits = hits or self._hits(tokens)
+        return _extractions(tokens, [hit for hit in hits if not hit.doubt])
+
+    def set_aside(self, tokens: list[str]) -> list[Aside]:
+        """What a sentence doubts, its members' addresses, and the parts of their names."""
+        tokens = tokens + PADDING
+        hits = self._hits(tokens)
+        found = [Aside(one.start, one.end, doubt == "denied") for _, one, doubt in hits if doubt]
+        phrases = sorted({hit.phrase for hit in hits}, key=lambda phrase: phrase.start)
+        found += [Aside(one.start, one.end, True) for one in addresses(tokens, phrases)]
+        for one in phrases:
+            words = tokens[one.start : one.end]
+            if one.kind != "term" and not _JOINTS.isdisjoint(words):
+                found.append(Aside(one.start, one.end, whole=join(words)))
+        return found
 
     def extract_as(self, form: str, tokens: list[str], place: int, noun: str) -> list[Extraction]:
         """What the rules for one form of a label find if `tokens[place]` is taken for it.
@@ -121,8 +172,9 @@ class Matcher:
         This leaves the label open. `tokens` end with PADDING, and `noun` is the word's singular.
         """
         hits: _Hits = []
-        _search(LabelSpan(tokens, place, place + 1, noun, False), self._labels[form][0], hits)
-        return _extractions(tokens, hits) if hits else []
+        for trees in self._labels[form][0].trees:
+            _search(LabelSpan(tokens, place, place + 1, noun, False), trees, hits)
+        return _extractions(tokens, [hit for hit in hits if not hit.doubt])
 
 
 def _tokens(word: str) -> list[str]:
@@ -136,7 +188,7 @@ def _uncapitalised(word: str) -> str:
 def _spells(tokens: list[str], start: int, end: int, label: _Label) -> bool:
     """Whether the label stands here in another case, and not in a name like "Mexico City"."""
     found = tokens[start:end] if start >= 0 else []
-    if list(map(_uncapitalised, found)) != list(map(_uncapitalised, label.words)):
+    if list(map(str.lower, found)) != list(map(str.lower, label.words)):
         return False
     return (
         start == 0
@@ -146,8 +198,8 @@ def _spells(tokens: list[str], start: int, end: int, label: _Label) -> bool:
     )
 
 
-def _search(span: LabelSpan, label: _Label, hits: _Hits) -> None:
-    tokens, right, left = span.tokens, label.trees[1], label.trees[-1]
+def _search(span: LabelSpan, trees: _Trees, hits: _Hits) -> None:
+    tokens, right, left = span.tokens, trees[1], trees[-1]
     _walk(span, right, span.end, 1, hits)
     if right.gap:
         for i in complement_ends(tokens, span.end):
@@ -169,9 +221,20 @@ def _walk(span: LabelSpan, node: _Node | None, i: int, step: int, hits: _Hits) -
             if phrases := fill(span, ending.slot, i):
                 edge = phrases[-1].after if step > 0 else opening(tokens, phrases[0]) - 1
                 if _reads(tokens, edge, step, ending.beyond):
-                    hits += [(ending, phrase) for phrase in phrases]
+                    doubt = _doubt(span, ending.rule, phrases)
+                    hits += [_Hit(ending, phrase, doubt) for phrase in phrases]
         node = node.children.get(token)
         i += step
+
+
+def _doubt(span: LabelSpan, rule: Rule, phrases: list[Phrase]) -> hedges.Doubt | None:
+    """ "X is a city" can be doubted. "Cities such as X" is taken for granted, even under "if"."""
+    tokens = span.tokens
+    if rule.states:
+        first = min(opening(tokens, phrases[0]), span.start)
+        return hedges.of_clause(tokens, first)
+    follows = phrases[0].start > span.start
+    return "denied" if follows and hedges.denies_noun(tokens, span.start) else None
 
 
 def _has_behind(span: LabelSpan, words: tuple[str, ...], step: int) -> bool:
@@ -197,7 +260,7 @@ def _reads(tokens: list[str], i: int, step: int, words: tuple[str, ...]) -> bool
 def _extractions(tokens: list[str], hits: _Hits) -> list[Extraction]:
     found: list[Extraction] = []
     seen: set[tuple[str, int]] = set()
-    for ending, phrase in sorted(hits, key=lambda hit: (hit[1].end, hit[0].rank)):
+    for ending, phrase, _ in sorted(hits, key=lambda hit: (hit.phrase.end, hit.ending.rank)):
         rule = ending.rule
         if (rule.label, phrase.end) in seen:
             continue

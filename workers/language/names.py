@@ -15,8 +15,11 @@ PLAIN_LETTERS = str.maketrans(
 _WORD = re.compile(r"(?:[^\W_]|[\u0900-\u0dff\u3099\u309a]|(?<=\d)\.(?=\d)|['’](?=\w))+[+#*]*|&")
 
 
-def key(name: str) -> str:
-    """The same string for "St. Louis" and "saint louis", or for "Acme Inc." and "ACME"."""
+def key(name: str, kind: str = "name") -> str:
+    """The same string for "St. Louis" and "saint louis", or for "Acme Inc." and "ACME".
+
+    In a name of the kind "title", a legal suffix is a word like any other.
+    """
     folded = name.lower()
     if not folded.isascii():
         folded = unicodedata.normalize("NFKD", name).casefold().translate(PLAIN_LETTERS)
@@ -25,7 +28,11 @@ def key(name: str) -> str:
     words = _WORD.findall(folded)
     if len(words) > 1 and words[0] == "the":
         del words[0]
-    while len(words) > 1 and (words[-1] in LEGAL_SUFFIXES or words[-1] == "&"):
+    while (
+        kind != "title"
+        and len(words) > 1
+        and (words[-1] in LEGAL_SUFFIXES or words[-1] in ("&", "and"))
+    ):
         del words[-1]
     joined = "".join(_SHORT_FORMS.get(word, word) for word in words)
     return joined.replace("'", "").replace("’", "") or folded.strip() or "_"

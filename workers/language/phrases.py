@@ -14,9 +14,13 @@ from workers.language.lexicon import (
     CALENDAR_WORDS,
     COMMON_VERBS,
     EMPTY_NOUNS,
+    FIRM_ENDINGS,
+    HONORIFICS,
     LEGAL_SUFFIXES,
     NAME_CONNECTORS,
+    NAME_PARTICLES,
     NOUN_VERBS,
+    PERIODS,
     PREPOSITIONS,
     WEEKDAYS,
 )
@@ -90,6 +94,36 @@ def _follows_name(tokens: list[str], start: int, i: int) -> bool:
     )
 
 
+def _is_time(tokens: list[str], i: int) -> bool:
+    """Whether the words from `i` say when: "last year", "late on Monday", "overnight"."""
+    token, following = tokens[i], tokens[i + 1]
+    if token in ("last", "next"):
+        return following in PERIODS or following in CALENDAR_WORDS
+    if token in ("early", "late"):
+        return following in ("in", "on", "last", "next", "this") or following in CALENDAR_WORDS
+    return token in ("daily", "overnight", "tonight") and shape(following) != NOUN
+
+
+def _ends_firm(tokens: list[str], i: int) -> bool:
+    """Whether the words from `i` are "and Co", or the like."""
+    return tokens[i] in ("and", "&") and tokens[i + 1] in FIRM_ENDINGS
+
+
+def _joins_partners(tokens: list[str], i: int) -> bool:
+    """Whether the comma at `i` is that of "Smith, Jones and Co"."""
+    return (
+        tokens[i - 1].istitle()
+        and shape(tokens[i - 2]) != CAPITAL
+        and tokens[i + 1].istitle()
+        and _ends_firm(tokens, i + 2)
+    )
+
+
+def _is_particle(tokens: list[str], i: int) -> bool:
+    """Whether a name begins at `i` with a small word, as "van Gogh" does."""
+    return tokens[i] in NAME_PARTICLES and shape(tokens[i + 1]) == CAPITAL
+
+
 def _name_end(tokens: list[str], start: int) -> int:
     first = tokens[start]
     # An everyday word with a capital can only be the start of a title, which may hold prepositions.
@@ -99,9 +133,11 @@ def _name_end(tokens: list[str], start: int) -> int:
         token = tokens[i]
         form = shape(token)
         if form in (CAPITAL, OPENER):
-            if _follows_name(tokens, start, i):
+            if _follows_name(tokens, start, i) or token in HONORIFICS:
                 break
             i += 1
+        elif _ends_firm(tokens, i) or (token == "," and _joins_partners(tokens, i)):
+            i += 2
         elif form == NUMBER:
             if len(token) > 3 or not token[-1].isdigit() or shape(tokens[i + 1]) == NOUN:
                 break
@@ -136,7 +172,7 @@ def _term_end(tokens: list[str], start: int, i: int) -> int:
     limit = i + MAX_TERM + 1
     while i < limit:
         token = tokens[i]
-        if shape(token) != NOUN and not (i > start and _is_code(token)):
+        if (shape(token) != NOUN and not (i > start and _is_code(token))) or _is_time(tokens, i):
             break
         if i > start and (
             is_plural_noun(tokens[i - 1])
@@ -165,9 +201,11 @@ def phrase_at(tokens: list[str], i: int) -> Phrase | None:
     token = tokens[i]
     if token == OPEN_QUOTE:
         return _title(tokens, i + 1)
+    if token in FIRM_ENDINGS and tokens[i - 1] in ("and", "&"):
+        return None
     form = shape(token)
     kind: Kind = "term"
-    if form == CAPITAL or (form == OPENER and i > 0):
+    if form == CAPITAL or (form == OPENER and i > 0) or _is_particle(tokens, i):
         end = _name_end(tokens, i)
         if end == i + 1 and form == OPENER:
             return None
@@ -233,8 +271,10 @@ def phrase_before(tokens: list[str], end: int) -> Phrase | None:
     while i > 0 and stop - i < MAX_NAME:
         i -= 1
         token = tokens[i]
-        if shape(token) == CAPITAL or (token == "The" and i > 0):
+        if shape(token) == CAPITAL or (token == "The" and i > 0) or _is_particle(tokens, i):
             starts.append(i)
+        elif _ends_firm(tokens, i) or (token == "," and _joins_partners(tokens, i)):
+            continue
         elif token == ",":
             if tokens[i + 1].lower().rstrip(".") not in _SUFFIXES:
                 break

@@ -4,11 +4,12 @@ import re
 import tomllib
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, cached_property
 from math import prod
 from pathlib import Path
 
 from workers.language.inflect import article, plural, singular
+from workers.language.lexicon import AUXILIARIES
 
 LABEL, LABELS, GAP = "{label}", "{labels}", "..."
 SLOTS = ("{item}", "{items}", "{name}", "{names}", "{title}", "{titles}", "{list}")
@@ -24,6 +25,11 @@ class Rule:
     pattern: str  # "{labels} [,] such as {items}"
     label: str  # "city"
     query: str  # "cities such as"
+
+    @cached_property
+    def states(self) -> bool:
+        """Whether its pattern is a clause, as "X is a city" is."""
+        return any(not AUXILIARIES.isdisjoint(p) for p in parse(self.pattern) if "" not in p)
 
 
 Part = tuple[str, ...]  # The choices at one place in a pattern; "" stands for leaving it out.
@@ -66,7 +72,7 @@ def generic_patterns() -> tuple[str, ...]:
     return tuple(tomllib.loads(text)["patterns"])
 
 
-def label_form(part: str, label: str) -> str:
+def _label_form(part: str, label: str) -> str:
     """The label as the part `{label}` or `{labels}` spells it."""
     return plural(label) if part == LABELS else singular(label) if label.islower() else label
 
@@ -79,7 +85,7 @@ def _rule(pattern: str, label: str, show_gap: bool = False) -> Rule:
         del words[at - 1]
         at -= 1
     fixed = [word not in SLOTS and any(map(str.isalnum, word)) for word in words]
-    words[at] = label_form(words[at], label)
+    words[at] = _label_form(words[at], label)
     if at and words[at - 1] in ("a", "an"):
         words[at - 1] = article(label)
     first, last = at, at + 1

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from workers.language.labels import owned_by_next
-from workers.language.lexicon import AUXILIARIES, PREPOSITIONS
+from workers.language.lexicon import AUXILIARIES, HONORIFICS, PREPOSITIONS
 from workers.language.lists import lacks_verb, list_at, list_before, starts_clause, subject_before
 from workers.language.phrases import (
     Phrase,
@@ -64,6 +64,8 @@ def _after(span: LabelSpan, slot: str, i: int) -> list[Phrase]:
 def _introduces(span: LabelSpan, name: Phrase) -> bool:
     """Whether the label is the title of the name beside it, as in "actor Tom Hanks"."""
     tokens, words = span.tokens, name.end - name.start
+    if tokens[name.start] in HONORIFICS and not is_agent(span.noun):
+        return False  # "left the country Mr Lee said", where a stop is missing
     if span.capitalised:
         return is_agent(span.noun) and words > 1  # not "City Hall"
     if words == 1 and is_verb(tokens[name.after]) and span.start > 1:

@@ -19,6 +19,7 @@ _COMPOUND_ADJECTIVE = re.compile(r"-(?:[a-z]{2,}(?:ed|ing)|born|made|like|style|
 _CONTRACTION = re.compile(r"(?:i|you|he|she|it|we|they|who)'(?:m|d|re|ve|ll)")
 _ADJECTIVE = re.compile(r"\w{3}(?:ial|ular|ous|ional|icable)$(?<!material)|-(?:like|based)$")
 _NUMBER = re.compile(r"[\d.,:/-]+(?:st|nd|rd|th|s)?")
+_UNPUNCTUATED = 60  # tokens without a mark
 _AGENT = re.compile(r"(?:[eo]r|ist|ess|ian|ant)$(?<!center)(?<!quarter)(?<!sector)(?<!harbor)")
 
 
@@ -58,3 +59,15 @@ def is_adjective(token: str) -> bool:
 def is_agent(token: str) -> bool:
     """Whether a noun looks like that of a person who does something: "director", "pianist"."""
     return bool(_AGENT.search(token))
+
+
+def shouts(tokens: list[str]) -> bool:
+    """Whether a sentence is in capitals or Title Case, and is more than a list of names."""
+    if any(token.islower() and token not in FUNCTION_WORDS and token != "'s" for token in tokens):
+        return False
+    return any(token.lower() in FUNCTION_WORDS and not token.islower() for token in tokens[1:])
+
+
+def is_unpunctuated(tokens: list[str]) -> bool:
+    """Whether so many words run on that nothing shows where a name or a clause ends."""
+    return len(tokens) >= _UNPUNCTUATED and all(shape(token) != MARK for token in tokens)

@@ -99,7 +99,7 @@ def read_markup(markup: bytes, *, whole: bool) -> MainText:
     return MainText(
         " ".join(heading.text().split()) if heading else "",
         "\n".join([found.lines[i] for i in kept]),
-        tuple(items for items in lists if len(items) >= MIN_LIST_ITEMS),
+        tuple(items for items in lists if len(items) > 1),
         tree,
     )
 

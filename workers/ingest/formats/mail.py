@@ -8,7 +8,7 @@ from itertools import groupby
 from storage.ingest.documents import Document
 from workers.ingest.formats.fields import gathered, kept
 from workers.ingest.streams import MAX_BINARY_BYTES, MAX_DOCUMENT_BYTES, Input, Problem
-from workers.ingest.wrapping import unwrap
+from workers.ingest.wrapping import quote_marks, unwrap
 
 _SEPARATOR = re.compile(rb"From \S+ .*\d:\d\d")  # with a sender and a time, unlike a line of prose
 
@@ -65,14 +65,9 @@ def _document(source: Input, data: bytes, place: str) -> Document:
     flowed = str(part.get_param("format", "")).lower() == "flowed"
     joint = "" if str(part.get_param("delsp", "")).lower() == "yes" else " "
     blocks = []
-    for _, quoted in groupby(lines, lambda line: _marks(line).count(">")):
-        block = "\n".join(line.removeprefix(_marks(line)) for line in quoted)
+    for _, quoted in groupby(lines, lambda line: quote_marks(line).count(">")):
+        block = "\n".join(line.removeprefix(quote_marks(line)) for line in quoted)
         blocks.append(
             re.sub(r"(?<!^--) \n", joint, block, flags=re.MULTILINE) if flowed else unwrap(block)
         )
     return Document(name, "\n".join([title, *blocks]).strip(), title, fields=fields)
-
-
-def _marks(line: str) -> str:
-    """The marks that begin a quoted line."""
-    return line[: len(line) - len(line.lstrip("> "))] if line.startswith(">") else ""

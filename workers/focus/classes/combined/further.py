@@ -9,6 +9,7 @@ from storage.focus.claims import Evidence
 from storage.index.segment import word_hashes
 from workers.focus.classes.combined import identity
 from workers.focus.classes.combined.stream import Stream
+from workers.language import variants
 from workers.language.inflect import is_plural, plural, singular
 
 _MOST_SUBCLASSES = 12
@@ -35,7 +36,8 @@ def proposed(
     stream: Stream, hits: Sequence[Evidence], labels: Sequence[str], kin: Sequence[str]
 ) -> list[str]:
     """The further labels that the corpus uses, as far as the budget goes."""
-    ranked = list(dict.fromkeys([*_subclasses(hits, labels), *kin]))
+    own = {spelling for label in labels for spelling in variants.singulars(label)}
+    ranked = [one for one in dict.fromkeys([*_subclasses(hits, labels), *kin]) if one not in own]
     heads = [identity.pieces(label)[-1].lower() for label in ranked]
     wanted = word_hashes([*heads, *map(plural, heads)])
     at = np.flatnonzero(np.isin(stream.hashes, wanted))

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from storage.index.arrays import Array
-from workers.focus.classes.combined import answered, network, places, size
+from workers.focus.classes.combined import answered, grammar, network, places, size
 from workers.focus.classes.combined.assessment import Assessment
 from workers.focus.classes.combined.inventory import Places
 from workers.focus.classes.combined.learning import SelfTeacher
@@ -69,6 +69,7 @@ def judge(work: Assessment, rounds: int, settled: Settled | None = None) -> Judg
         ranked, usually, _ = fit.later.odds(signals)
         teaching = (first + ranked) / 2  # What was known beforehand keeps its say in every round.
     odds = size.calibrated(fit.size, size.signals(learner, signals, fit.later))
+    odds = grammar.corrected(seen, work.sought, odds)
     odds = np.where(seen.wholes == np.arange(len(odds)), odds, np.minimum(odds, _HALF))
     held = np.where(np.isnan(known) | ((learner.hits > 0) & (odds > known)), odds, known)
     held = answered.pinned(pool, held, dict.fromkeys(sought.seeds, True))

@@ -1,5 +1,6 @@
 """List extraction: a list or table column with several believed members offers its other items."""
 
+import math
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -34,8 +35,9 @@ class Offer:
         return _FULL_WEIGHT * self.believed / self.size
 
     def raised(self, log_odds: float) -> float:
-        """An item's log-odds with the list's. A list alone makes nothing believed."""
-        return max(log_odds, min(log_odds + self.weight, _CEILING))
+        """An item's log-odds with the list's: up to its believed share, and never to belief."""
+        share = math.log(self.believed / max(self.size - self.believed, 1))
+        return max(log_odds, min(log_odds + self.weight, share, _CEILING))
 
 
 def offers(db: Connection, log_odds: Mapping[str, float], naming: Array) -> list[Offer]:

@@ -20,6 +20,7 @@ from workers.focus.classes.combined import (
     identity,
     meaning,
     outcome,
+    prose,
     spans,
     wording,
 )
@@ -98,7 +99,7 @@ def train(db: Connection, job: ClassJob) -> ClassResult:
     found = outcome.facts(index, judged)
     surest = sorted(found.scores, key=lambda score: -score.log_odds)[:_SEEDS]
     state = ClassState(
-        note=_note(index, found.scores, job),
+        note=f"{_note(index, found.scores, job)} {prose.note(judged.work.corpus.stream)}".strip(),
         seeds=[score.spelling for score in surest if score.log_odds > 0],
         last_text=catalog.indexed_up_to(db),
         discriminators=[rule.text for rule in found.rules if rule.weight][:_SEEDS],

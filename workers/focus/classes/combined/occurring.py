@@ -7,6 +7,7 @@ import numpy as np
 
 from storage.focus.claims import Evidence
 from storage.index.arrays import Array, firsts
+from storage.index.characters import plain
 from storage.index.search import Index
 from workers.focus.classes.combined import identity, places
 from workers.focus.classes.combined.inventory import Places
@@ -39,7 +40,7 @@ class Occurring:
         ranks = np.argsort(np.argsort(np.array(spellings, object)))
         order = np.lexsort((-ranks[numbers], -times, rows))
         order = order[firsts(rows[order])]
-        return {int(rows[at]): spellings[numbers[at]] for at in order.tolist()}
+        return {int(rows[at]): " ".join(plain(spellings[numbers[at]]).split()) for at in order}
 
     def ceilings(self, size: int) -> Array:
         """For each of so many rows, the log-odds that one of its places is not another name's."""

@@ -23,7 +23,7 @@ from workers.focus.classes.combined import (
 from workers.focus.classes.combined.judging import Judged
 from workers.focus.classes.combined.marks import ANY_CONTEXT, Marks
 from workers.focus.classes.combined.network import chance
-from workers.language.inflect import plural
+from workers.language import variants
 from workers.language.names import key
 from workers.language.rules import instantiate
 
@@ -82,7 +82,8 @@ class _Ledger:
     """A class's scores by key, as they are corrected and merged."""
 
     def __init__(self, judged: Judged, names: Mapping[int, str], odds: Array) -> None:
-        self.keys = {row: key(name) for row, name in names.items()}
+        forms = judged.learner.seen.pool.forms
+        self.keys = {row: key(name, identity.FORMS[forms[row]]) for row, name in names.items()}
         self.scores: dict[str, Score] = {}
         self.evidence: list[Evidence] = []
         self.same: list[tuple[str, str]] = []  # an alias's key, and its fact's
@@ -127,7 +128,8 @@ class _Ledger:
 
     def drop_label(self, label: str) -> None:
         """The class's own name is no member of it."""
-        for name in {key(label), key(plural(label))} & self.scores.keys():
+        forms = (*variants.spellings(label), *variants.plurals(label))
+        for name in set(map(key, forms)) & self.scores.keys():
             lowered = min(self.scores[name].log_odds, _NOT_ONE)
             self.scores[name] = _moved(self.scores[name], "it names the class itself", lowered)
 

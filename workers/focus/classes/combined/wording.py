@@ -4,7 +4,7 @@ import numpy as np
 
 from storage.focus.claims import Reason
 from storage.index.arrays import Array, firsts
-from workers.focus.classes.combined import background, hits, signals
+from workers.focus.classes.combined import background, grammar, hits, signals
 from workers.focus.classes.combined.judging import Judged
 from workers.focus.classes.combined.primer import RIVALS
 
@@ -94,6 +94,8 @@ def reasons(judged: Judged, rows: Array) -> list[list[Reason]]:
         lines.insert(0, Reason(f"to start with, named {_count(int(counts[row]), 'time')}", start))
         calibration = float(judged.odds[row] - judged.ranked[row])
         why = "how large and complete the class looks"
+        if judged.odds[row] == grammar.CEILING:
+            why = grammar.REASON
         if seen.wholes[row] != row:
             why = f"it seldom stands outside {seen.pool.written[seen.wholes[row]]}"
         found.append([*lines, Reason(why, calibration)])
