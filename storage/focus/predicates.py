@@ -2,6 +2,7 @@
 
 import difflib
 import json
+import time
 from collections.abc import Iterable
 
 import msgspec
@@ -37,6 +38,7 @@ class Predicate(msgspec.Struct, frozen=True):
     seen: Inputs | None
     trained: Inputs | None
     seconds: float
+    seen_at: float
 
 
 def _select(db: Connection, where: str, *values: object) -> list[Predicate]:
@@ -127,8 +129,12 @@ def forget_training(db: Connection, predicate: Predicate) -> None:
 def set_state(db: Connection, predicate: Predicate, state: msgspec.Struct, seen: Inputs) -> None:
     """Record what an assessment saw and learned."""
     db.execute(
-        "UPDATE predicates SET state = ?, seen = ? WHERE id = ?",
-        [*(msgspec.json.encode(value).decode() for value in (state, seen)), predicate.id],
+        "UPDATE predicates SET state = ?, seen = ?, seen_at = ? WHERE id = ?",
+        [
+            *(msgspec.json.encode(value).decode() for value in (state, seen)),
+            time.time(),
+            predicate.id,
+        ],
     )
 
 
