@@ -11,7 +11,7 @@ from workers.focus.teaching.correction import Answers, Correction, chance
 from workers.focus.teaching.likeness import Likeness
 
 MOST_ANSWERS = 2000  # So many of the latest teach. The fit's time grows with their cube.
-_SLIPS = 0.01  # how often a person presses the wrong key
+_SLIPS = 1e-4  # A person is believed even against the surest score.
 _RATES = np.linspace(0.04, 0.96, 24)  # at which a judge may say yes
 _USUAL_ERROR, _PRESUMED = 0.2, 6  # A judge starts as if so many answers had shown this error rate.
 _REFITS = 2
@@ -31,13 +31,16 @@ def _answers(said: Sequence[tuple[int, bool]], by: Reliability) -> Answers:
 
 
 def reliability(yes: Array, beliefs: Array) -> Reliability:
-    """The likeliest rates, given what is believed of the same facts on other grounds."""
+    """The expected rates, given what is believed of the same facts on other grounds."""
     hits, alarms = np.array([(a, b) for a in _RATES for b in _RATES if a >= b]).T
+    errors = np.array([1 - hits, alarms])
+    usual = (errors**_USUAL_ERROR * (1 - errors) ** (1 - _USUAL_ERROR)).prod(0) ** _PRESUMED
+    # Beforehand, it is as likely to know nothing as to know something.
+    blind, knowing = hits == alarms, usual * (hits > alarms)
     due = alarms[:, None] + (hits - alarms)[:, None] * beliefs
     fit = np.log(np.where(yes, due, 1 - due)).sum(1)
-    for errors in (1 - hits, alarms):
-        fit += _PRESUMED * (_USUAL_ERROR * np.log(errors) + (1 - _USUAL_ERROR) * np.log1p(-errors))
-    return Reliability(float(hits[fit.argmax()]), float(alarms[fit.argmax()]))
+    weights = np.exp(fit - fit.max()) * (blind / blind.sum() + knowing / knowing.sum())
+    return Reliability(*(float(weights @ rates / weights.sum()) for rates in (hits, alarms)))
 
 
 class Lesson:

@@ -74,6 +74,7 @@ class Likeness:
     """The traits of some facts, each seen against those of the likely members."""
 
     views: Mapping[str, Array]
+    terms: Sequence[Term] = TERMS
 
     @classmethod
     def of(cls, traits: Array, odds: Array) -> Self:
@@ -87,11 +88,11 @@ class Likeness:
             views[name] = _unit(values)
         return cls(views)
 
-    def between(self, ones: Array | slice, others: Array, terms: Sequence[Term] = TERMS) -> Array:
+    def between(self, ones: Array | slice, others: Array) -> Array:
         """The covariance of the errors in the log-odds of some facts with those of others."""
         cosines = {name: view[ones] @ view[others].T for name, view in self.views.items()}
         total = np.zeros_like(cosines["score"])
-        for spread, cosine, near, sharpness in terms:
+        for spread, cosine, near, sharpness in self.terms:
             nearness = np.exp(sharpness * (cosines[near] - 1)) if near else 1
             total += spread**2 * nearness * (cosines[cosine] if cosine else 1)
         return total

@@ -6,15 +6,16 @@ from storage.index.arrays import Array
 from workers.focus.teaching.correction import Correction, chance
 
 _SHORTLIST = 300
+_SURE = 3.0  # log-odds. Surer scores are doubted as much, since a whole group of them can be wrong.
 _OFTEN, _FREQUENCY = 20, 0.1  # Up to so many mentions, a fact counts by this power of them.
 _CHECK_EVERY, _CHECKS = 4, 40  # Every so many of a judge's first questions tests the judge.
 
 
 def choose(correction: Correction, odds: Array, mentions: Array, open_: Array, limit: int) -> Array:
     """Some of the `open_` rows, best first. Each is chosen as if those before were answered."""
-    doubts = chance(odds) * chance(-odds) + 1e-9
+    doubts = chance(odds.clip(-_SURE, _SURE)) * chance(-odds.clip(-_SURE, _SURE))
     worth = doubts * np.clip(mentions, 1, _OFTEN) ** _FREQUENCY
-    ranked = open_[np.argsort(-worth[open_], kind="stable")]
+    ranked = open_[np.lexsort((-odds[open_], -worth[open_]))]
     rows, chosen = ranked[:_SHORTLIST], list[int]()
     errors = correction.doubt(rows)
     for _ in range(min(limit, len(rows))):

@@ -39,8 +39,9 @@ class Sought:
 
     @property
     def taught(self) -> dict[str, bool]:
-        """The seeds and verdicts that say what members are like."""
-        verdicts = {one.text: one.accepted for one in self.given.verdicts if one.teaches}
+        """Seeds, and verdicts that were given unasked. Answers to questions only correct."""
+        offered = (one for one in self.given.verdicts if one.teaches and not one.asked)
+        verdicts = {one.text: one.accepted for one in offered}
         return dict.fromkeys(self.seeds, True) | verdicts
 
     @property
