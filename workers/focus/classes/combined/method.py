@@ -25,6 +25,7 @@ from workers.focus.classes.combined import (
     wording,
 )
 from workers.focus.classes.combined.assessment import Sought
+from workers.focus.classes.combined.discovery import other_labels
 from workers.focus.classes.combined.judging import Judged, Settled, judge
 from workers.focus.classes.combined.network import chance
 from workers.focus.classes.combined.survey import among
@@ -72,16 +73,20 @@ def _judge(
     return judge(work, job.settings.assessor.rounds, settled)
 
 
-def _note(index: Index, scores: Sequence[Score], job: ClassJob) -> str:
+def _note(index: Index, judged: Judged | None, scores: Sequence[Score], job: ClassJob) -> str:
     """What `status` should tell the user about a class."""
     notes, keys = [], {key for score in scores for key in (score.key, *score.aliases)}
     if sum(score.log_odds >= 0 for score in scores) < _STARVED:
         notes.append("Starved: too few facts to learn from. Add seeds, labels or text.")
         notes += [f"`review {job.predicate.name}` offers candidates to confirm."] * bool(scores)
+        if judged and (others := other_labels(index, judged.learner.seen, job.spec.labels)):
+            notes.append(f"Labels that suit these documents: {', '.join(others)}.")
     if lost := [seed for seed in job.spec.seeds if key(seed) not in keys]:
         notes.append(f"Seeds that no document names: {', '.join(lost[:10])}.")
     if problem := provision.current(index.folder, job.settings.encoder).problem:
         notes.append(_NO_ENCODER.format(problem))
+    if judged and (unusual := prose.note(judged.work.corpus.stream)):
+        notes.append(unusual)
     return " ".join(notes)
 
 
@@ -95,11 +100,11 @@ def train(db: Connection, job: ClassJob) -> ClassResult:
     heap.trim()
     index = Index(db)
     if not judged:
-        return Result(ClassState(note=_note(index, [], job)))
+        return Result(ClassState(note=_note(index, None, [], job)))
     found = outcome.facts(index, judged)
     surest = sorted(found.scores, key=lambda score: -score.log_odds)[:_SEEDS]
     state = ClassState(
-        note=f"{_note(index, found.scores, job)} {prose.note(judged.work.corpus.stream)}".strip(),
+        note=_note(index, judged, found.scores, job),
         seeds=[score.spelling for score in surest if score.log_odds > 0],
         last_text=catalog.indexed_up_to(db),
         discriminators=[rule.text for rule in found.rules if rule.weight][:_SEEDS],
