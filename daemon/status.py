@@ -12,7 +12,7 @@ from storage.database import Connection, snapshot
 from storage.focus import parses, predicates
 from storage.ingest import documents, sources
 from storage.web import hearings, quotas
-from workers.focus import schedule
+from workers.focus import quiet, schedule
 from workers.focus.job import State
 from workers.ingest.walk import describe_skipped
 from workers.settings import Settings
@@ -106,7 +106,8 @@ def gather(db: Connection, path: Path, settings: Settings) -> Status:
 def _focus(one: predicates.Predicate, counts: tuple[int, int, float]) -> FocusStatus:
     state = State.of(one)
     members = None if state.members is None else round(state.members)
-    return FocusStatus(one.name, one.kind, one.paused, *counts, members, state.note or None)
+    note = f"{state.note} {quiet.NOTE * quiet.is_provisional(one)}".strip()
+    return FocusStatus(one.name, one.kind, one.paused, *counts, members, note or None)
 
 
 def describe(state: Status) -> list[tuple[str, str]]:

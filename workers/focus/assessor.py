@@ -12,7 +12,7 @@ from storage.database import Connection
 from storage.focus import predicates, rules
 from storage.index import catalog
 from storage.ingest import documents, sources
-from workers.focus import kinds, schedule
+from workers.focus import kinds, quiet, schedule
 from workers.focus.kind import Prepare
 from workers.focus.kinds import KINDS, AnyKind
 from workers.focus.publish import PackedResult, pack, publish
@@ -78,8 +78,11 @@ class _Lane:
             return 1
         self.prepare = self.prepare or self.kind.preparer(rt)
         more = bool(self.prepare and await self.prepare(running))
-        if not (due := await rt.read(schedule.due, self.kind.name, rt.settings, more)):
-            return 0 if more else None
+        due, wait = await rt.read(schedule.due, self.kind.name, rt.settings, more), None
+        if not due and not more:
+            due, wait = await rt.read(quiet.due, self.kind.name)
+        if not due:
+            return 0 if more else wait
         began = trio.current_time()
         if crawling and began < self.last_run + self.rest:
             return 0 if more else self.last_run + self.rest - began
