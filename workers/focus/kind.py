@@ -174,6 +174,14 @@ class Kind(ABC, Generic[Sp, St, R]):
     ) -> Sequence[R]:
         """Its results, most probable first."""
 
+    def named_columns(self, predicate: Predicate) -> Sequence[str]:
+        """The columns that the user named, in their order."""
+        return ()
+
+    def cells(self, row: R) -> Mapping[str, str]:
+        """A row's text in each named column that it fills."""
+        return {}
+
     @abstractmethod
     def quotes(
         self, db: Connection, rows: Sequence[R], limit: int | None
