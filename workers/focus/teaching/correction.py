@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Self
 
 import numpy as np
 
@@ -27,15 +26,6 @@ class Answers:
     if_member: Array
     if_not: Array
 
-    def __getitem__(self, at: Array | slice) -> Self:
-        return type(self)(self.rows[at], self.yes[at], self.if_member[at], self.if_not[at])
-
-    def __add__(self, other: Self) -> Self:
-        return type(self)(*map(np.append, vars(self).values(), vars(other).values()))
-
-    def __len__(self) -> int:
-        return len(self.rows)
-
     @property
     def weights(self) -> Array:
         """The log-odds that each answer adds to its own row."""
@@ -49,7 +39,7 @@ class Correction:
     def __init__(self, alike: Likeness, odds: Array, answers: Answers) -> None:
         self.alike, self.answers = alike, answers
         self._among = alike.between(answers.rows, answers.rows).astype(np.float64)
-        self._base, shifts = odds[answers.rows], np.zeros(len(answers))
+        self._base, shifts = odds[answers.rows], np.zeros(len(answers.rows))
         for step in _STEPS:
             belief = chance(self._base + shifts).clip(1e-4, 1 - 1e-4)
             yes = answers.if_not + (answers.if_member - answers.if_not) * belief
