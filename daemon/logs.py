@@ -4,6 +4,7 @@ import json
 import logging
 import os
 import sys
+from collections import defaultdict
 from contextlib import suppress
 from contextvars import ContextVar
 from logging.handlers import WatchedFileHandler
@@ -21,14 +22,14 @@ style = ContextVar("style", default="json")
 # "brief" says these in words, and leaves out any other event that is no warning.
 _MILESTONES = {
     "daemon started": "Working on {database}. Ctrl-C stops.",
-    "reading files": "Files to read from {source}: {new:,}.",
+    "reading files": "Files to read from {source}: {new}.",
     "searched": "Searched {source} for {query}.",
-    "quota spent": "The quota of {source} is spent for {seconds:,} seconds.",
+    "quota spent": "The quota of {source} is spent for {seconds} seconds.",
     "source resumed": "Resumed {source}.",
     "assessed": "Assessed {focus}.",
     "configuration reloaded": "Reloaded the configuration.",
 }
-_ROUTINE_KEYS = ("event", "level", "timestamp", "worker")
+_LEFT_OUT = ("event", "level", "timestamp", "worker", "exception")  # The log file has them.
 
 
 def _brief(event: EventDict) -> str:
@@ -36,10 +37,10 @@ def _brief(event: EventDict) -> str:
     if style.get() == "problems" and name == "nothing to look for":
         return ""
     if event["level"] in ("warning", "error"):
-        details = (f"{key}: {value}" for key, value in event.items() if key not in _ROUTINE_KEYS)
+        details = (f"{key}: {value}" for key, value in event.items() if key not in _LEFT_OUT)
         return inert(f"{event['level'].title()}: {name}. {'; '.join(details)}")
     words = _MILESTONES.get(name, "") if style.get() == "brief" else ""
-    return inert(words.format_map(event))
+    return inert(words.format_map(defaultdict(str, event)))
 
 
 def configure(log_file: str) -> None:

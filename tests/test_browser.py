@@ -1,10 +1,6 @@
 """The report and `browse`, in headless Chromium."""
 
 import json
-import re
-import shutil
-import subprocess
-import sys
 from contextlib import closing
 
 import httpx
@@ -12,13 +8,12 @@ import pytest
 
 from storage import database, recipes
 from storage.focus import claims, predicates
-from tests import outputs
+from tests import browsers, outputs
 from tests.outputs import MARKUP
 
-playwright = pytest.importorskip("playwright.sync_api")
-expect = playwright.expect
-CHROMIUM = shutil.which("chromium") or shutil.which("google-chrome")
-pytestmark = pytest.mark.skipif(not CHROMIUM, reason="Chromium is not installed")
+expect = pytest.importorskip("playwright.sync_api").expect
+pytestmark = pytest.mark.skipif(not browsers.CHROMIUM, reason="Chromium is not installed")
+MANY = 50_000
 
 
 @pytest.fixture(scope="module")
@@ -28,86 +23,95 @@ def done(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def browser():
-    with playwright.sync_playwright() as driver:
-        # Chromium's own background requests must not leave the machine.
-        rules = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
-        yield driver.chromium.launch(executable_path=CHROMIUM, args=[rules])
+    with browsers.chromium() as browser:
+        yield browser
 
 
 @pytest.fixture
 def page(browser):
     with closing(browser.new_page()) as page:
-        page.errors, page.requests = [], []
-        page.on("pageerror", lambda error: page.errors.append(error))
-        page.on("console", lambda message: page.errors.append(message.text))
-        page.on("request", lambda request: page.requests.append(request.url))
-        yield page
+        yield browsers.watched(page)
 
 
 def report(project, page, *arguments):
     project.run("report", "--output", "out.html", *arguments)
     page.goto((project.folder / "out.html").as_uri())
-    return page.locator("section:visible")
 
 
 def test_report_searches_highlights_and_links(done, page):
-    section = report(done, page)
-    assert section.locator("svg").count() == 2
-    assert "cities such as X" in "".join(section.locator(".chips").all_inner_texts())
-    section.get_by_role("searchbox").fill("malmo")
-    assert section.locator("tbody mark").all_inner_texts() == ["Malmö"]
-    section.get_by_role("searchbox").fill("by a river")
-    assert section.locator("tbody tr").count() == 0
-    section.get_by_role("checkbox").check()
-    assert section.locator("tbody a").first.get_attribute("href") == "https://example.org/trams"
+    report(done, page)
+    page.get_by_role("searchbox").fill("malmo")
+    expect(page.locator("tbody mark")).to_have_text(["Malmö"])
+    page.get_by_role("searchbox").fill("by a river")
+    expect(page.locator("tbody tr")).to_have_count(0)
+    page.get_by_role("checkbox").check()
+    expect(page.locator("tbody small a").first).to_have_attribute(
+        "href", "https://example.org/trams"
+    )
+    page.locator("td.name a").first.click()
+    expect(page.locator("aside .weights")).to_contain_text("Rules found it")
+    assert page.get_by_role("button", name="Right").count() == 0
+    page.get_by_role("link", name="Method").click()
+    expect(page.locator(".charts img")).to_have_count(2)
+    expect(page.locator(".method")).to_contain_text("cities such as X")
     page.get_by_role("link", name="CapitalOf").click()
-    expect(section.locator("tbody mark")).to_have_text(["Lyon", "Gaul"])
+    expect(page.locator("tbody mark")).to_have_text(["Lyon", "Gaul"])
     page.get_by_role("link", name="Die").click()
-    expect(section.locator("tbody mark")).to_have_text(["killed"])
+    expect(page.locator("tbody mark")).to_have_count(1)
+    expect(page.locator("td.name").first).to_have_text("killed")
     assert (page.errors, len(page.requests)) == ([], 1)
 
 
-def test_report_keeps_documents_inert(done, page):
-    section = report(done, page)
-    assert section.locator("tbody").inner_text().count(MARKUP) >= 3
+def test_report_holds_whole_documents_only_if_asked_and_keeps_them_inert(done, page):
+    report(done, page, "--documents")
+    expect(page.locator("tbody")).to_contain_text(MARKUP)
+    assert page.locator("tbody").inner_text().count(MARKUP) >= 3
     assert page.locator("img, a[href^=javascript]").count() == 0
-    assert (page.errors, page.title()) == ([], "knowitall.db: knowitall-daemon")
+    page.locator("tr", has_text="Malmö").locator("small a").first.click()
+    expect(page.locator("article")).to_contain_text(MARKUP)
+    expect(page.locator("article a", has_text="Malmö")).to_have_text("Malmö")  # after an emoji
+    assert page.locator("img, a[href^=javascript]").count() == 0
+    assert (page.errors, page.title()) == ([], "Document · knowitall.db")
+    done.run("report", "Country", "--output", "brief.html")
+    assert "Malmö" not in (done.folder / "brief.html").read_text()
 
 
 def test_report_draws_curves_for_an_answer_key(done, page):
     done.write("key/City.tsv", "Graz\nSt. Louis\n")
-    section = report(done, page, "--gold", "key")
-    assert section.locator("svg").count() == 4
+    report(done, page, "--gold", "key")
+    page.get_by_role("link", name="Method").click()
+    expect(page.locator(".charts img")).to_have_count(4)
 
 
-def test_report_of_fifty_thousand_facts_draws_a_page_at_a_time(project, page):
+def test_fifty_thousand_facts_are_drawn_in_parts_and_downloaded_whole(project, page):
     project.write("a.txt", "We saw cities such as Graz.")
     project.finish("--corpus", "a.txt", "--class", "City")
     found = [
         claims.Evidence(f"t{n}", f"T{n}", "cities such as X", 1, n, f"We saw cities such as T{n}.")
-        for n in range(1, 50_000)
+        for n in range(1, MANY)
     ]
     with closing(database.connect(project.db)) as db, database.transaction(db):
         claims.add_evidence(db, predicates.named(db, "City"), found)
-    section = report(project, page)
-    assert section.locator("output").inner_text() == "50,000 of 50,000"
-    section.locator("button").click()
-    assert section.locator("tbody tr").count() == 100
-    section.get_by_role("searchbox").fill("T49999")
-    assert section.locator("tbody mark").all_inner_texts() == ["T49999"]
+    report(project, page)
+    expect(page.locator("output")).to_have_text("50,000 of 50,000", timeout=60_000)
+    page.get_by_role("button", name="Show more").click()
+    expect(page.locator("tbody tr")).to_have_count(150)
+    with page.expect_download() as saved:
+        page.get_by_role("button", name="Download CSV").click()
+    assert len(saved.value.path().read_text().splitlines()) == 1 + MANY
+    page.get_by_role("searchbox").fill("T49999")
+    expect(page.locator("tbody mark")).to_have_text(["T49999"])
+    pytest.importorskip("datasette")
+    with browsers.served("browse", cwd=project.folder, env=project.env) as site:
+        rows = httpx.get(f"{site}/facts.csv?class=City&_size=max", trust_env=False, timeout=60)
+    assert len(rows.text.splitlines()) == 1 + MANY
 
 
 @pytest.fixture(scope="module")
 def site(done):
     pytest.importorskip("datasette")
-    command = [sys.executable, "-m", "daemon", "browse", "--port", "0"]
-    with subprocess.Popen(
-        command, cwd=done.folder, env=done.env, stdout=subprocess.PIPE, text=True
-    ) as server:
-        try:
-            yield re.search(r"http://127\.0\.0\.1:\S+", server.stdout.readline())[0]
-        finally:
-            server.terminate()
+    with browsers.served("browse", cwd=done.folder, env=done.env) as address:
+        yield address
 
 
 def test_browse_shows_facets_and_inert_evidence(done, site, page):
@@ -129,7 +133,7 @@ def test_browse_is_live_read_only_and_local(done, site):
         for name in [*saved["queries"], *saved["tables"]]:
             reply = client.get(
                 f"{site}/{name}.json",
-                params={"_size": 1}
+                params={"_size": 1, "_labels": "on"}
                 if name in saved["tables"]
                 else {"class": "City", "instance": "Graz"},
             )
@@ -138,3 +142,13 @@ def test_browse_is_live_read_only_and_local(done, site):
         assert "Tartu" in client.get(f"{site}/believed.json?class=City").text
         assert client.get(f"{site}.json?sql=delete+from+claims").status_code == 400
         assert client.get(site, headers={"Host": "other.test"}).status_code == 403
+
+
+def test_browse_finds_numbers_and_any_spelling(done, site):
+    def rows(path):
+        return httpx.get(f"{site}/{path}&_shape=array", trust_env=False, timeout=60).json()
+
+    once = {name for (name,) in done.sql("SELECT instance FROM facts WHERE mentions = 1")}
+    assert {row["instance"] for row in rows("facts.json?mentions=1")} == once > {"Peru"}
+    assert "Peru" in rows("why.json?class=country&instance=peru")[0]["sentence"]
+    assert len(rows("why.json?class=City&instance=saint+louis")) >= 2

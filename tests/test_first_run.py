@@ -3,6 +3,7 @@
 import json
 import os
 import pty
+import re
 import subprocess
 import sys
 from contextlib import suppress
@@ -69,3 +70,10 @@ def test_piped_logs_stay_json_with_the_suggestions_among_them(notes):
     [event] = [one for one in notes.finish("--corpus", "notes") if "classes" in one]
     assert (event["event"], event["classes"][0]["label"]) == ("classes suggested", "drug")
     assert "classes suggested" not in json.dumps(notes.finish("--corpus", "notes"))
+
+
+def test_a_starved_class_suggests_labels(notes):
+    said = notes.run(
+        "start", "--corpus", "notes", "--class", "Ship", "--until-idle", "--logs=brief"
+    )
+    assert re.search(r"Ship: Starved.* Labels that suit these documents: [\w ,]*drug", said.stderr)

@@ -26,10 +26,13 @@ from workers.ingest.settings import REPORT_MARK
     type=click.Path(exists=True, path_type=Path),
     help="Answer keys, as for `evaluate`. Adds recall-precision and calibration curves.",
 )
+@click.option("--documents", is_flag=True, help="Add the documents' full text, with names marked.")
 @with_setup
-def report(setup: Setup, names: tuple[str, ...], output: Path, gold: Path | None) -> None:
+def report(
+    setup: Setup, names: tuple[str, ...], output: Path, gold: Path | None, documents: bool
+) -> None:
     """Write one self-contained HTML page of the results, for NAMES or all that is in focus."""
-    from daemon.report.page import render
+    from daemon.page.report import render
 
     if output.is_file() and output.stat().st_size:
         with output.open("rb") as file:
@@ -45,6 +48,6 @@ def report(setup: Setup, names: tuple[str, ...], output: Path, gold: Path | None
             from daemon.evaluation import stored_charts
 
             curves = stored_charts(db, gold, [p.name for p in named.values()])
-        page = "".join(render(db, chosen, curves))
+        page = render(db, chosen, curves, with_documents=documents)
     output.write_text(page, "utf-8")
     click.echo(inert(f"Wrote {output} ({len(page) / 1e3:,.0f} kB)."), err=True)

@@ -1,4 +1,4 @@
-"""`review`: questions in the terminal."""
+"""`review`: questions in the terminal, or with --web the live page."""
 
 import math
 import re
@@ -8,6 +8,7 @@ import click
 
 from daemon import reviewing
 from daemon.commands.common import Setup, json_option, with_setup
+from daemon.commands.serving import serve_page
 from daemon.reviewing import Answer, Undo
 from daemon.terminal import inert, print_json
 from storage.database import Connection, snapshot
@@ -150,17 +151,34 @@ def wilson(right: int, size: int) -> tuple[float, float]:
 
 
 @click.command()
-@click.argument("name")
+@click.argument("name", required=False)
 @click.option("--limit", type=click.IntRange(1), default=40, help="How many questions at most.")
 @click.option("--audit", is_flag=True, help="Measure the believed results' precision on a sample.")
+@click.option("--web", is_flag=True, help="Serve a page with all results, documents and questions.")
+@click.option("--port", type=click.IntRange(0, 65535), help="For --web; 0 for any free one.")
 @json_option
 @with_setup
-def review(setup: Setup, name: str, limit: int, audit: bool, as_json: bool) -> None:
+def review(
+    setup: Setup,
+    name: str | None,
+    limit: int,
+    audit: bool,
+    web: bool,
+    port: int | None,
+    as_json: bool,
+) -> None:
     """Answer the questions that would teach most.
 
     Each answer is stored at once, and moves similar results. With --json, the questions are listed
     and not asked.
     """
+    if web and (audit or as_json):
+        raise UsageError("--web cannot go with --audit or --json.")
+    if web:
+        serve_page(setup, name, port)
+        return
+    if not name or port is not None:
+        raise UsageError("Name a class, relation or event; or add --web, which --port needs.")
     db = setup.open()
     kind, predicate = kinds.named(db, name)
     sample = reviewing.noted(db, predicate, kind.audited(db, predicate, limit)) if audit else ()

@@ -25,12 +25,14 @@ _LEAST_PROMISE = 0.1  # A phrase that looks less like a name is never drawn.
 _LABELS = 2500  # The most used ones. Rarer labels have too few examples to be told apart.
 _SHORTLIST = 200  # labels, which are then counted in the corpus
 _LEAST_MEMBERS = 3
-_EXAMPLES = 5
+_EXAMPLES, _FAIR_EXAMPLE = 5, 0.1  # An example is at least this share as typical as the best.
+_ALIKE = 0.35  # Labels that are less like a class than this are merely other classes.
 # These were set by reading what the annotated collections give: see docs/page.md.
 _EVERYDAY = 20_000  # uses in a billion words, at which a common noun counts half
 _SHARPNESS = 2.0  # log-odds of membership, for each unit of lift beyond a typical member's
 _NEAR_BEST = 0.5  # A label needs this share of the chance of a name's best one to count in full.
 _SLACK = 0.5  # A chosen label takes the names whose lift is within this of its typical member's.
+_UNUSED = 0.3  # stands in for the uses of a label that the corpus never has
 _SPECIFIC, _FAMILIAR = 2.0, 0.15  # powers of a label's typical lift, and of its uses in the corpus
 
 
@@ -88,13 +90,13 @@ def _cover(index: Index, pool: NamePool, profiles: Array) -> Iterator[_Covered]:
     labels = [known.labels[label] for label in short.tolist()]
     uses = index.counts([*labels, *map(plural, labels)]).reshape(2, -1)
     # "Drugs" shows that the documents think in that class; "drug" may be a mere modifier.
-    merit, fits = merit[short] * (0.3 + uses[0] + 2 * uses[1]) ** _FAMILIAR, fits[:, short]
-    for _ in short:
-        best = int(np.argmax(merit * (left @ fits)))
+    merit, fits = merit[short] * (_UNUSED + uses[0] + 2 * uses[1]) ** _FAMILIAR, fits[:, short]
+    while (gains := merit * (left @ fits)).any():
+        best = int(gains.argmax())
         taken = chance(_SHARPNESS * (excess[:, short[best]] + _SLACK))
         if (members := whole * fits[:, best]).sum() >= _LEAST_MEMBERS / 2:
             yield _Covered(int(short[best]), members, left * whole * fits[:, best] ** 2)
-        left, merit[best] = left * (1 - taken), -np.inf
+        left, merit[best] = left * (1 - taken), 0
 
 
 def _sample(names: NameTable) -> tuple[Array, Array]:
@@ -112,7 +114,7 @@ def _sample(names: NameTable) -> tuple[Array, Array]:
 
 def _examples(index: Index, pool: NamePool, covered: _Covered, label: str) -> list[str]:
     rows = np.argsort(-covered.typical, kind="stable")[: 3 * _EXAMPLES]
-    rows = rows[covered.typical[rows] > 0.1 * covered.typical[rows[0]]]
+    rows = rows[covered.typical[rows] >= _FAIR_EXAMPLE * covered.typical[rows[0]]]
     spelled = spell(index, pool.stream, pool.places(np.sort(rows), 1))
     found = dict.fromkeys([key(label), key(plural(label))], "")
     for number in spelled.numbers[np.argsort(np.argsort(rows))].tolist():
@@ -149,5 +151,5 @@ def other_labels(index: Index, seen: PoolSurvey, labels: Sequence[str]) -> list[
     own = set(map(known.number, labels))
     found = islice(_cover(index, seen.pool, seen.profiles["all"]), 12)
     numbers = [covered.label for covered in found if covered.label not in own]
-    numbers.sort(key=lambda number: -seen.primer.likeness[number])
+    numbers.sort(key=lambda number: -max(float(seen.primer.likeness[number]), _ALIKE))
     return [known.labels[number] for number in numbers[:3]]
