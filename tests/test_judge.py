@@ -178,6 +178,15 @@ async def test_answers_go_with_their_description_and_with_their_source(world, au
     assert world.sql(scores) == before
 
 
+async def test_a_request_that_waits_is_not_sent_once_its_judge_is_dropped(world, autojump_clock):
+    world.source(replace(JUDGE, requests_per_second=1 / 30))
+    async with trio.open_nursery() as nursery:
+        nursery.start_soon(run, world, 100)
+        await trio.sleep(15)
+        drop_source(world.db, JUDGE.identity, purge=False)
+    assert len(world.asked) == 1
+
+
 async def test_a_paused_class_is_not_asked_about(world, autojump_clock):
     predicates.set_paused(world.db, predicates.running(world.db), True)
     assert await run(world, 60) is None and not world.asked

@@ -58,26 +58,27 @@ def in_use(db: Connection) -> dict[Pairing, Hearing]:
 
 
 def terms(db: Connection, pairing: Pairing) -> tuple[str, str] | None:
-    """The topic and the settings that a hearing is under, if it has begun."""
-    row = db.execute(f"SELECT topic, settings FROM hearings WHERE {_OWN}", pairing).fetchone()
-    return (row["topic"], row["settings"]) if row else None
+    """The briefing and the settings that a hearing is under, if it has begun."""
+    row = db.execute(f"SELECT briefing, settings FROM hearings WHERE {_OWN}", pairing).fetchone()
+    return (row["briefing"], row["settings"]) if row else None
 
 
-def begin(db: Connection, pairing: Pairing, topic: str, settings: str) -> bool:
+def begin(db: Connection, pairing: Pairing, briefing: str, settings: str) -> bool:
     """Begin a hearing, or put it under new terms. Returns whether any answers were dropped.
 
-    Answers about another topic go, and what got no answer is asked again.
+    Answers about another briefing go, and what got no answer is asked again.
     """
     old = terms(db, pairing)
     db.execute(
-        """INSERT INTO hearings (source, predicate_id, topic, settings)
+        """INSERT INTO hearings (source, predicate_id, briefing, settings)
         SELECT s.name, p.id, ?3, ?4 FROM sources s, predicates p WHERE s.name = ?1 AND p.id = ?2
-        ON CONFLICT DO UPDATE SET topic = ?3, settings = ?4,
-            proposals = iif(topic = ?3, proposals, NULL), asked = iif(topic = ?3, asked, 0)""",
-        [*pairing, topic, settings],
+        ON CONFLICT DO UPDATE SET briefing = ?3, settings = ?4,
+            proposals = iif(briefing = ?3, proposals, NULL),
+            asked = iif(briefing = ?3, asked, 0)""",
+        [*pairing, briefing, settings],
     )
     query = f"DELETE FROM opinions WHERE {_OWN} AND (accepted IS NULL OR ?3)"
-    dropped = db.execute(query, [*pairing, not old or old[0] != topic]).rowcount
+    dropped = db.execute(query, [*pairing, not old or old[0] != briefing]).rowcount
     add_asked(db, pairing, -dropped)
     return dropped > 0
 

@@ -127,15 +127,12 @@ def source_status(db: Connection) -> list[NetworkStatus]:
         if source.kind == "corpus":
             continue
         spec = json.loads(source.spec)
-        quota = spec.get("daily_quota")
-        searched = quota is not None and source.kind != "judge"
+        quota, fetches = spec.get("daily_quota"), source.kind != "judge"
+        searched = fetches and quota is not None
         used = sum(spent(db, source.name, now).values())
         service, outcomes = health(db, source.name), pages.outcomes(db, source.name)
-        state, resumes, error = (
-            "disk cap reached" if full and source.kind != "judge" else "ok",
-            None,
-            service.error,
-        )
+        state = "disk cap reached" if full and fetches else "ok"
+        resumes, error = None, service.error
         if quota is not None and used >= quota:
             state, resumes = "quota spent", (now // DAY + 1) * DAY
         elif service.resumes_at > now:

@@ -31,10 +31,10 @@ class Session(NamedTuple):
     pairing: Pairing
     judge: JudgeSpec
     predicate: Predicate
-    topic: Briefing
+    briefing: Briefing
     needs: Sequence[str]  # the names of the classes that it is made of, in lower case
     ready: bool  # Its scores are up to date, so its questions do not depend on timing.
-    begun: bool  # What is stored is about this topic, under these settings.
+    begun: bool  # What is stored is about this briefing, under these settings.
     asked: int
     proposals: Proposals | None
 
@@ -48,7 +48,7 @@ def _spec(predicate: Predicate) -> FactSpec:
     return spec
 
 
-def _topic(db: Connection, predicate: Predicate) -> Briefing:
+def _briefing(db: Connection, predicate: Predicate) -> Briefing:
     classes = (predicates.named(db, name) for name in kinds.of(predicate).needs(predicate))
     spec = _spec(predicate)
     return Briefing(spec.labels, spec.description, [_spec(one).labels[0] for one in classes])
@@ -70,22 +70,22 @@ def unfinished(db: Connection, settings: Settings) -> list[Session]:
     for predicate in schedule.workable(db):
         if predicate.name in set_aside or not isinstance(kinds.of(predicate), FactKind):
             continue
-        topic, ready = _topic(db, predicate), _ready(db, predicate, settings)
+        briefing, ready = _briefing(db, predicate), _ready(db, predicate, settings)
         needs = [name.casefold() for name in kinds.of(predicate).needs(predicate)]
         for source, judge in judges.items():
             pairing = Pairing(source, predicate.id)
-            begun = hearings.terms(db, pairing) == (_json(topic), _json(judge))
+            begun = hearings.terms(db, pairing) == (_json(briefing), _json(judge))
             old = stored.get(pairing)
             asked, proposals = (old.asked, old.proposals) if old else (0, None)
             if asked < judge.questions or not begun:
                 state = needs, ready, begun, asked, proposals
-                found.append(Session(pairing, judge, predicate, topic, *state))
+                found.append(Session(pairing, judge, predicate, briefing, *state))
     return found
 
 
 def begin(db: Connection, session: Session) -> None:
     """Take back the answers that no longer hold."""
-    if hearings.begin(db, session.pairing, _json(session.topic), _json(session.judge)):
+    if hearings.begin(db, session.pairing, _json(session.briefing), _json(session.judge)):
         kinds.of(session.predicate).settle(db, session.predicate)
 
 

@@ -17,6 +17,7 @@ from workers.runtime.core import Runtime
 from workers.runtime.tasks import Tasks
 from workers.web.gateway import Gateway
 from workers.web.judge.chat import JudgeBackend
+from workers.web.judge.spec import JudgeSpec
 from workers.web.pacer import NotNowError
 from workers.web.services.backend import OutageError, RejectedError
 
@@ -30,17 +31,18 @@ class _Questioner:
         self._rt, self._gateway, self._tasks = rt, gateway, tasks
         self._exhausted: dict[Pairing, Session] = {}  # It had no question left, as things were.
         self._outages = Counter[Pairing]()
-        self._refused: dict[str, set[str]] = {}  # the parameters that each server will not take
+        self._refused: dict[JudgeSpec, set[str]] = {}  # the parameters that each will not take
 
     async def step(self) -> float | None:
         self._tasks.check()
+        running = set(self._tasks.running)  # What is read about these may be out of date.
         sessions = await self._rt.read(hearing.unfinished, self._rt.settings)
         sessions = [one for one in sessions if self._exhausted.get(one.pairing) != one]
         busy, waits = {one.predicate.name.casefold() for one in sessions}, []
         for one in sessions:
             # A relation's pairs are made of its classes' names, so those are asked about first.
             later = not one.ready or busy.intersection(one.needs)
-            if not later and str(one.pairing) not in self._tasks.running:
+            if not later and str(one.pairing) not in running:
                 if wait := await self._gateway.delay(*one.pairing):
                     waits.append(wait)
                 else:
@@ -54,7 +56,7 @@ class _Questioner:
             with suppress(NotNowError):
                 if not session.begun:
                     await self._rt.write(hearing.begin, session)
-                elif session.proposals is None and not session.topic.between:
+                elif session.proposals is None and not session.briefing.between:
                     await self._propose(session)
                 else:
                     await self._ask(session)
@@ -64,10 +66,11 @@ class _Questioner:
             await self._rt.attempt(hearing.FAILURE, name, work, math.inf)
 
     @asynccontextmanager
-    async def _judge(self, pairing: Pairing) -> AsyncIterator[JudgeBackend]:
+    async def _judge(self, session: Session) -> AsyncIterator[JudgeBackend]:
+        pairing = session.pairing
         async with self._gateway.use(*pairing) as judge:
             assert isinstance(judge, JudgeBackend)
-            judge.refused = self._refused.setdefault(pairing.source, set())
+            judge.refused = self._refused.setdefault(session.judge, set())
             judge.suspicious = self._outages[pairing] >= _SUSPECT
             outages = self._outages.pop(pairing, 0)
             try:
@@ -81,9 +84,9 @@ class _Questioner:
 
     async def _propose(self, session: Session) -> None:
         proposals = Proposals()
-        async with self._judge(session.pairing) as judge:
+        async with self._judge(session) as judge:
             with suppress(RejectedError):
-                proposals = await judge.propose(session.topic)
+                proposals = await judge.propose(session.briefing)
         await self._rt.write(hearings.set_proposals, session.pairing, proposals)
         log.info("judge proposed", labels=proposals.labels, examples=proposals.examples)
 
@@ -93,9 +96,9 @@ class _Questioner:
             self._exhausted[session.pairing] = session
             return
         said: Sequence[bool | None] = [None] * len(batch)
-        async with self._judge(session.pairing) as judge:
+        async with self._judge(session) as judge:
             try:
-                said = await judge.ask(session.topic, list(batch.values()))
+                said = await judge.ask(session.briefing, list(batch.values()))
             except RejectedError as error:
                 log.warning("reply unusable", error=str(error))
         believed = await rt.write(hearing.record, session, batch, said)

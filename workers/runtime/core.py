@@ -65,7 +65,10 @@ class Runtime(Idleness):
         function: Callable[..., Any],
         *args: Any,
     ) -> Any:
-        """Run a generator function in a worker process, passing each item to `consume`."""
+        """Run a generator function in a worker process, passing each item to `consume`.
+
+        The worker is held meanwhile, so `consume` must not call for another.
+        """
         async with self._pool.worker(function, self.workers) as worker:
             await worker.send(function, args)
             tag, value = await worker.receive()

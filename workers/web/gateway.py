@@ -190,7 +190,8 @@ class Gateway:
             transport = state.transport
             state.check()
             async with state.pacer.turn(state.delay, patience=FAR_SECONDS):
-                state.check()  # Another request may have met an outage meanwhile.
+                # Meanwhile the source may have been dropped, or another request met an outage.
+                (await self._state(source)).check()
                 quota, now = settings.daily_quota, self.clock.now()
                 _refuse(await rt.write(quotas.spend, source, quota, predicate, counts, now), now)
             began = trio.current_time()

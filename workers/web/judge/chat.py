@@ -25,8 +25,8 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 _CHARACTERS_PER_TOKEN = 4  # for a server that reports no usage
-_MOST_TOKENS = 1 << 32
-_MESSAGE_CHARACTERS = 300
+_MOST_TOKENS = 1 << 32  # Sums of larger counts could overflow in SQLite.
+_MESSAGE_CHARACTERS = 300  # of a server's error
 _BROKEN = (200, 500, 504)  # the statuses of failures that one request can cause
 _UNFINISHED = {
     "length": "the reply was cut off; raise max_tokens, or lower batch or reasoning_effort",
@@ -175,14 +175,14 @@ class JudgeBackend(Backend[JudgeSpec]):
                 raise
             raise RejectedError(str(error)) from error
 
-    async def ask(self, topic: Briefing, items: Sequence[Item]) -> list[bool | None]:
+    async def ask(self, briefing: Briefing, items: Sequence[Item]) -> list[bool | None]:
         """Yes, no or unknown for each item."""
         read = partial(prompts.read_answers, count=len(items))
-        return await self._ask(prompts.asking(topic, items), read)
+        return await self._ask(prompts.asking(briefing, items), read)
 
-    async def propose(self, topic: Briefing) -> Proposals:
+    async def propose(self, briefing: Briefing) -> Proposals:
         """Other labels for a class, and some members."""
-        return await self._ask(prompts.proposing(topic), prompts.read_proposals)
+        return await self._ask(prompts.proposing(briefing), prompts.read_proposals)
 
 
 def _tokens(reported: int | None, text: str) -> int:

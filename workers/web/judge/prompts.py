@@ -52,13 +52,13 @@ def _json(value: object) -> str:
     return msgspec.json.encode(value).decode()
 
 
-def _told(topic: Briefing) -> str:
-    what = "Relation" if topic.between else "Class"
-    lines = [f"{what}: {', '.join(map(_json, topic.labels))}"]
-    if topic.between:
-        lines.append("Subject: {}; object: {}".format(*map(_json, topic.between)))
-    if topic.description:
-        lines.append(f"Description: {_json(topic.description)}")
+def _told(briefing: Briefing) -> str:
+    what = "Relation" if briefing.between else "Class"
+    lines = [f"{what}: {', '.join(map(_json, briefing.labels))}"]
+    if briefing.between:
+        lines.append("Subject: {}; object: {}".format(*map(_json, briefing.between)))
+    if briefing.description:
+        lines.append(f"Description: {_json(briefing.description)}")
     return "\n".join(lines)
 
 
@@ -81,11 +81,11 @@ def excerpt(item: Item) -> str:
     return re.sub("…( …)+", "…", kept)
 
 
-def asking(topic: Briefing, items: Sequence[Item]) -> Prompt:
+def asking(briefing: Briefing, items: Sequence[Item]) -> Prompt:
     """A batch of questions, numbered from 1."""
     fields: Sequence[str] = ("name",)
     task = "say whether the name, as the text uses it, is the whole name of a member of the class"
-    if topic.between:
+    if briefing.between:
         fields = ("subject", "object")
         task = "say whether the subject has this relation to the object"
     questions = {
@@ -94,11 +94,11 @@ def asking(topic: Briefing, items: Sequence[Item]) -> Prompt:
         for number, item in enumerate(items, 1)
     }
     answer = {"type": "string", "enum": ["yes", "no", "unsure"]}
-    system = f"{_told(topic)}\nFor each numbered item, {task}. {_REPLY}"
+    system = f"{_told(briefing)}\nFor each numbered item, {task}. {_REPLY}"
     return Prompt(system, _json(questions), dict.fromkeys(questions, answer))
 
 
-def proposing(topic: Briefing) -> Prompt:
+def proposing(briefing: Briefing) -> Prompt:
     """The request for a class's other labels and first examples."""
     task = (
         f'Reply with one JSON object. "labels": up to {PROPOSED_LABELS} other singular nouns by'
@@ -107,7 +107,7 @@ def proposing(topic: Briefing) -> Prompt:
     )
     most = {"labels": PROPOSED_LABELS, "examples": PROPOSED_EXAMPLES}
     lists = {k: {"type": "array", "items": {"type": "string"}, "maxItems": most[k]} for k in most}
-    return Prompt(task, _told(topic), lists)
+    return Prompt(task, _told(briefing), lists)
 
 
 def _object(reply: str) -> dict[str, object]:
