@@ -17,6 +17,8 @@ with atheris.instrument_imports(include=["storage", "workers"]):
     from storage.ingest.documents import Document
     from workers.focus.events.notation import as_pattern
     from workers.ingest.cleaning import clean
+    from workers.ingest.wrapping import unwrap
+    from workers.language import hedges, variants
     from workers.language.inflect import default_label, plural, singular
     from workers.language.matcher import Matcher
     from workers.language.names import key
@@ -25,7 +27,7 @@ with atheris.instrument_imports(include=["storage", "workers"]):
 # Random bytes seldom spell a pattern, so each byte can also stand for a word.
 WORDS = """city cities Cities such as and or other the The a is was are of including like called in
     , . ( ) “ ” ; : 's / – Lyon Graz de Inc. C. A/B fever yellow kill 2 It not which well one
-    founded largest director""".split()
+    founded largest director & Co al last year if that myth ? CITIES SUCH AS And""".split()
 TEMPLATE = "{label} {labels} {item} {names} {title} {list} ... [...] [,] a|the of is".split()
 MARKS = [*"[]12,-.¹²⁺ <>&;\xadﬁ\n", "Graz", "<sup>", "</sup>", "<i>", "<p>", "&amp;", "&#246;"]
 MATCHER = Matcher(instantiate(["city"]))
@@ -38,6 +40,8 @@ def spell(data, words):
 def check_matcher(matcher, tokens):
     for hit in matcher.extract(tokens):
         assert 0 <= hit.start < hit.end <= len(tokens) and key(hit.name)
+    assert all(0 <= aside.start < aside.end <= len(tokens) for aside in matcher.set_aside(tokens))
+    hedges.of_statement(tokens, len(tokens) // 2, len(tokens))
 
 
 def check_text(data):
@@ -52,6 +56,7 @@ def check_text(data):
         pattern = as_pattern(seed)
         assert not pattern or as_pattern(pattern) == pattern
     singular(plural(default_label(text)))
+    variants.plurals(text[:100] + "x")
     with suppress(ValueError):
         parse(text)
 
@@ -70,6 +75,8 @@ def check_template(data):
 
 def check_cleaning(data):
     text = "".join(spell(data, MARKS))
+    assert len(unwrap(text)) == len(text)
+    assert all(one.start < one.end <= len(text) for one in sentences(text))
     kept = clean(Document("", text), verbatim=True).text
     assert all(new in (old, " ") for old, new in zip(text, kept, strict=True))
     cleaned = clean(Document("", text, pages=tuple(range(len(text) + 1))))

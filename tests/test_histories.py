@@ -14,7 +14,7 @@ RESULTS = (
     "SELECT instance, replace(document, ?, ''), sentence FROM evidence"
     " WHERE rule LIKE '%such as%' ORDER BY 1, 2, 3",
     "SELECT instance, replace(document, ?, ''), text_start FROM occurrences ORDER BY 1, 2, 3",
-    "SELECT instance, mentions, verdict FROM facts WHERE ? != '' ORDER BY 1",
+    "SELECT instance, round(probability, 3), mentions, verdict FROM facts WHERE ? != '' ORDER BY 1",
 )
 
 

@@ -10,8 +10,11 @@ from hypothesis import strategies as st
 
 from storage.index import repeats
 from storage.index.tokens import tokenize
+from tests.network import page
 from tests.test_names import indexed
+from tests.test_politeness import crawl, paths, world  # noqa: F401
 
+# ruff: noqa: F811
 WORDS = [a + b for a in "bcdfghklmnprstvz" for b in ("ab", "el", "im", "on", "ur", "y")]
 
 
@@ -82,3 +85,19 @@ def test_replies_and_drafts_move_no_probability(project, method):
     assert beliefs(texts[:2] + replies + drafts) == pytest.approx(before, abs=0.03)
     places = "SELECT mentions FROM facts WHERE instance IN ('Wakanda', 'Genovia')"
     assert project.sql(places) == [(3,), (3,)]
+
+
+async def test_a_calendar_and_session_ids_leave_room_for_real_pages(world, autojump_clock):
+    months = "January February March April May June July August".split()
+    routes = {
+        f"/events/{n}": page(f"There are no events in {month} 2031.", f"/events/{n + 1}")
+        for n, month in enumerate(months)
+    }
+    for n in range(8):
+        routes[f"/?sid={n}"] = page("Welcome to our own site.", f"/?sid={n + 1}", f"/0?sid={n}")
+        routes[f"/{n}"] = page(f"This is article number {n} here.", f"/{n + 1}")
+    routes["/"] = page("Welcome to our own site.", "/events/0", "/?sid=0", "/0")
+    crawl(world, routes, max_pages=10, max_depth=8)
+    await world.run(120)
+    assert "/7" in paths(world) and "/events/2" not in paths(world)
+    assert len(paths(world)) < 15

@@ -18,9 +18,9 @@ ENTITY = re.compile(r"&#?\w{2,8};")
 
 
 def plain(text: str) -> str:
-    """Text without entities, ligatures, look-alike hyphens and invisible characters."""
+    """Text without entities, ligatures, look-alike hyphens, loose accents or invisible marks."""
     text = ENTITY.sub(lambda found: html.unescape(found[0]), text) if "&" in text else text
-    return text if text.isascii() else text.translate(_PLAIN)
+    return text if text.isascii() else unicodedata.normalize("NFC", text.translate(_PLAIN))
 
 
 def _in_place(entity: re.Match[str]) -> str:

@@ -6,7 +6,6 @@ wrapped lines first.
 """
 
 import re
-import unicodedata
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -66,8 +65,7 @@ def _normal(raw: str) -> str:
         return BREAK
     if raw.isascii():
         return raw.strip()
-    composed = unicodedata.normalize("NFC", characters.plain(raw))
-    return composed.replace("’", "'").replace("‘", "'").strip()
+    return characters.plain(raw).replace("’", "'").replace("‘", "'").strip()
 
 
 @lru_cache(maxsize=50_000)
@@ -166,11 +164,8 @@ def _closing_letters(words: list[str], ids: Array, stops: Array) -> Array:
 
 def _number(words: list[str], wanted: list[str]) -> list[int]:
     """The ids of some single characters, which join the vocabulary if they are new."""
-    known = {word: i for i, word in enumerate(words) if len(word) == 1} if wanted else {}
-    for word in wanted:
-        if word not in known:
-            known[word] = len(words)
-            words.append(word)
+    words += sorted(word for word in set(wanted) if word not in words)
+    known = {word: words.index(word) for word in set(wanted)}
     return [known[word] for word in wanted]
 
 

@@ -112,6 +112,13 @@ def add_links(
     )
 
 
+def has_path(db: Connection, source: str, url: str) -> bool:
+    """Whether an address is listed, as it is or with any query."""
+    query = """SELECT 1 FROM pages
+        WHERE (url = ?1 OR url >= ?1 || '?' AND url < ?1 || '@') AND +source = ?2"""
+    return db.execute(query, [url, source]).fetchone() is not None
+
+
 def give_back(db: Connection, source: str) -> None:
     """Free the place that a copy took within its site's limit."""
     if not db.execute(

@@ -15,9 +15,9 @@ from storage.ingest.documents import Document
 _DIGITS = "⁰¹²³⁴⁵⁶⁷⁸⁹"
 _RAISE = str.maketrans("0123456789+-−", _DIGITS + "⁺⁻⁻")
 _NUMERIC = re.compile(r"[\d\s,+–−-]+")
-_NUMBERS = r"[1-9]\d{0,2}(?: ?[,;–−-] ?[1-9]\d{0,2}){0,40}"
+_NUMBERS = r"[1-9]\d{0,2}(?: ?[,;–−-] {0,9}[1-9]\d{0,2}){0,40}"
 # A mark follows a word or its punctuation. A power follows a number, or a unit such as "km".
-_WORD = r"[^\W\d_]{3}"
+_WORD = r"(?:[^\W\d_]|[\u0300-\u036f\xad]){3}"
 _AFTER_WORD = rf"(?:(?<={_WORD}.)|(?<=[^\W\d_][.,;:].)|(?<=\w{{3}}[)”’].)|(?<=[\d)”][.,;:].))"
 # An enumerator opens an item of a list within a sentence.
 _AFTER_JOINT = r"(?:(?<=[,;:] .)|(?<= (?:as|or) .)|(?<= and .)|(?<=including .))"

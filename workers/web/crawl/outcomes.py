@@ -10,6 +10,7 @@ from storage import failures
 from storage.database import Connection
 from storage.web import fetched, pages, queries, quotas
 from storage.web.pages import Page
+from workers.web.crawl import copies
 from workers.web.crawl.hosts import HostError
 from workers.web.crawl.reading import Fetched, Reading
 from workers.web.crawl.sites import Crawl
@@ -65,10 +66,13 @@ def _save(db: Connection, result: PageResult, now: float, revisit: float) -> Non
         pages.add_redirect(db, page, result.redirect)
         queries.rename_find(db, page.source, page.url, result.redirect)
     if crawl:
-        if result.outcome == "duplicate" and page.outcome in ("queued", "retrying"):
-            pages.give_back(db, page.source)
+        links = reading.links
+        if result.outcome == "duplicate":
+            links = copies.worth_following(db, page.source, page.url, links)
+            if page.outcome in ("queued", "retrying"):
+                pages.give_back(db, page.source)
         depth = 1 if page.sitemap else page.depth + 1
-        pages.add_links(db, page.source, reading.links, depth, crawl.site.max_pages, sitemap=False)
+        pages.add_links(db, page.source, links, depth, crawl.site.max_pages, sitemap=False)
         pages.add_links(db, page.source, reading.sitemaps, 0, pages.MAX_SITEMAPS, sitemap=True)
         if result.outcome == "failed" and not page.sitemap:
             failures.record(db, "page", page.url, result.detail, bad_input=True)

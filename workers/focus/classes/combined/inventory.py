@@ -67,11 +67,12 @@ def lots(read: Stream, starts: Array, ends: Array) -> Array:
     """
     hashes = np.append(read.hashes[:COMMON].astype(np.uint32), np.uint32(1))
     found = np.zeros(len(starts), np.uint32)
-    for at, step in ((starts - 1, -1), (ends, 1)):
+    for at, move in ((starts - 1, np.subtract), (ends.copy(), np.add)):
         for _ in range(_LOT_REACH):
-            word = hashes[read.common[at]]
-            found = (found + word) * _ODD
-            at = at + step * (word != 0)  # A break's hash is 0.
+            word = hashes.take(read.common.take(at))
+            found += word
+            found *= _ODD
+            move(at, word != 0, out=at)  # A break's hash is 0, so the reach ends there.
     return np.asarray(found >> 1 | repeats.among(read.repeated, starts, ends) * _REPEAT)
 
 
