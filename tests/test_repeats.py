@@ -1,18 +1,22 @@
 """Copied sentences and near-copies count once, and every place is still listed."""
 
 import json
+import os
 import random
+from contextlib import closing
 
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from storage import database
 from storage.index import repeats
 from storage.index.tokens import tokenize
 from tests.network import page
 from tests.test_names import indexed
 from tests.test_politeness import crawl, paths, world  # noqa: F401
+from workers.focus import quiet
 
 # ruff: noqa: F811
 WORDS = [a + b for a in "bcdfghklmnprstvz" for b in ("ab", "el", "im", "on", "ur", "y")]
@@ -101,3 +105,20 @@ async def test_a_calendar_and_session_ids_leave_room_for_real_pages(world, autoj
     await world.run(120)
     assert "/7" in paths(world) and "/events/2" not in paths(world)
     assert len(paths(world)) < 15
+
+
+def test_documents_that_were_assessed_apart_are_trained_on_once_all_is_quiet(project):
+    small = "import workers.focus.job\nworkers.focus.job.SMALL_CHARACTERS = 0"
+    hooks = project.write("hook/sitecustomize.py", small).parent
+    project.env["PYTHONPATH"] += os.pathsep + str(hooks)
+    project.write("docs/a.txt", " ".join(["We saw cities such as Graz.", *prose(1, 40)]))
+    project.finish("--corpus", "docs", "--class", "City")
+    project.write("docs/b.txt", "They left cities such as Linz.")
+
+    def trainings():
+        return [event["trained"] for event in project.finish() if event["event"] == "assessed"]
+
+    assert trainings() == [False] and quiet.NOTE in project.json("status")["focus"][0]["note"]
+    with closing(database.connect(project.db)) as db, database.transaction(db):
+        db.execute("UPDATE predicates SET seen_at = seen_at - ?", [quiet.QUIET_SECONDS])
+    assert trainings() == [True] and quiet.NOTE not in project.json("status")["focus"][0]["note"]
