@@ -128,5 +128,10 @@ def test_an_apostrophe_leans_the_way_it_was_written(name):
     assert join(tokenize(name)) == name
 
 
+def test_a_sentence_may_open_with_an_abbreviation():
+    text = "It rained. Ms. Lee met Prof. Dr. Ott. U.S. troops guard Yahoo! Inc. now."
+    assert [sentence.tokens[0] for sentence in sentences(text)] == ["It", "Ms.", "U.S."]
+
+
 def test_a_sentence_without_an_end_is_cut():
     assert max(len(s.tokens) for s in sentences("word " * 1000)) <= MAX_SENTENCE_TOKENS

@@ -50,7 +50,7 @@ _BEFORE_INITIAL = re.compile(
     r"an?|the|and|or|but|as|at|by|for|from|in|of|on|to|with|that|is|was|when|while|before|between"
     r"|since|late|said|says|wrote|include|like|.*(?:er|or|ist|ian|ant|ent|man|ess|ect|ed|ing|al)s?"
 )
-_NONE, _STOP, _ABBREVIATION, _CLOSER, _UPPER, _OPENER = range(6)
+_NONE, _STOP, _ABBREVIATION, _CLOSER, _CAPITAL_ABBREVIATION, _UPPER, _OPENER = range(7)
 
 
 def _cut(text: str) -> list[str]:
@@ -89,7 +89,8 @@ def _role(token: str) -> int:
     """What a token can mean for a sentence boundary."""
     first = token[0]
     if token[-1] in ".!?":
-        return _STOP if len(token) == 1 else _ABBREVIATION
+        abbreviation = _CAPITAL_ABBREVIATION if first.isupper() else _ABBREVIATION
+        return _STOP if len(token) == 1 else abbreviation
     if first.islower():
         return _NONE
     if first in "”)]'":
@@ -171,7 +172,9 @@ def _number(words: list[str], wanted: list[str]) -> list[int]:
 
 def _with_breaks(words: list[str], ids: Array, starts: Array, ends: Array) -> Scan:
     roles = np.fromiter(map(_role, words), np.int8, len(words))[ids]
-    stops = np.flatnonzero((roles == _STOP) | (roles == _ABBREVIATION))
+    stops = np.flatnonzero(
+        (roles == _STOP) | (roles == _ABBREVIATION) | (roles == _CAPITAL_ABBREVIATION)
+    )
     letters = _closing_letters(words, ids, stops)
     roles[letters] = _STOP
     after = stops + 1  # Every text ends with a break, so this stays inside the array.
@@ -179,9 +182,12 @@ def _with_breaks(words: list[str], ids: Array, starts: Array, ends: Array) -> Sc
         after += (roles[after] == _CLOSER) & (starts[after] == ends[after - 1])
     # An abbreviation, or the mark that ends a quoted title, is a stop only before a likely opener.
     marks = [i for i, word in enumerate(words) if word in "!?"]
-    weak = (roles[stops] == _ABBREVIATION) | ((after > stops + 1) & np.isin(ids[stops], marks))
+    marked = np.isin(ids[stops], marks)
+    weak = (roles[stops] != _STOP) | ((after > stops + 1) & marked)
+    # "Mr. Lee" can open a sentence after a full stop, but "Yahoo! Inc." is one name.
+    least = np.where(weak, _OPENER, np.where(marked, _UPPER, _CAPITAL_ABBREVIATION))
     spaced = starts[after] > ends[after - 1]
-    cuts = np.unique(after[spaced & (roles[after] >= np.where(weak, _OPENER, _UPPER))])
+    cuts = np.unique(after[spaced & (roles[after] >= least)])
     bounds = np.union1d(np.append(cuts, 0), np.flatnonzero(ids == 0))
     long = np.flatnonzero(np.diff(bounds) > MAX_SENTENCE_TOKENS)
     forced = [np.arange(bounds[i], bounds[i + 1], MAX_SENTENCE_TOKENS)[1:] for i in long]
