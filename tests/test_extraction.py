@@ -55,6 +55,7 @@ city | They reached Tartu, a small city in Estonia. | Tartu
 city | They built a city called Akhetaten. | Akhetaten
 city | Its largest city, Lagos, is on the coast. | Lagos
 city | Leeds and York are cities in England. | Leeds; York
+film | "Who Is He?" is a film. | Who Is He?
 country | They toured countries such as Chile last year. | Chile
 country | It is true that Peru is a country, if a dry one. | Peru
 country | If you visit countries such as Peru, do not rush. | Peru

@@ -33,9 +33,10 @@ def _below(
     db: Connection, matcher: Matcher, text_id: int, heads: Sequence[tuple[int, list[str]]]
 ) -> Iterator[Evidence]:
     """What the rules find in the lists of a text. `heads` has each announcement's end and words."""
-    text, lists = documents.text(db, text_id) or "", dict(documents.lists(db, [text_id]))
+    text = documents.text(db, text_id) or ""
+    lists = {items[0][0]: items for _, own in documents.lists(db, [text_id]) for items in own}
     for end, head in heads:
-        for start, stop in layouts.items_below(text, end, lists.get(text_id, ())):
+        for start, stop in layouts.items_below(text, end, lists):
             item = layouts.name_in(tokenize(text[start:stop].rstrip(" .\r")))
             # The item stands twice, since some patterns ask for a list.
             found = matcher.extract([*head, *item, "and", *item])

@@ -88,7 +88,7 @@ def of_clause(tokens: list[str], start: int) -> Doubt | None:
     It does not touch what the clause takes for granted: "if you visit cities such as Graz".
     """
     words = _clause_before(tokens, start)
-    if "?" in tokens[start:] or not _CONDITIONS.isdisjoint(words):
+    if next(filter(None, reversed(tokens)), "") == "?" or not _CONDITIONS.isdisjoint(words):
         return "supposed"
     while words and words[-1] in (*ARTICLES, "“"):
         words.pop()

@@ -1,7 +1,7 @@
 """Lists that are set out on lines of their own, below the words that announce them."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from workers.language.lists import MAX_ITEMS
 from workers.language.phrases import is_verb
@@ -24,11 +24,14 @@ def name_in(item: list[str]) -> list[str]:
     return [] if is_clause or len(name) > _MOST_TOKENS else name
 
 
-def items_below(text: str, end: int, lists: Sequence[Sequence[Span]]) -> Sequence[Span]:
-    """The items of the list that follows `text[:end]`: one of `lists`, or lines with bullets."""
-    for items in lists:
-        if 0 <= items[0][0] - end <= _MOST_BETWEEN:
-            return items[:MAX_ITEMS]
+def items_below(text: str, end: int, lists: Mapping[int, Sequence[Span]]) -> Sequence[Span]:
+    """The items of the list that follows `text[:end]`: lines with bullets, or one of `lists`.
+
+    Those are the document's own, by the offset of their first item.
+    """
+    for start in range(end, end + _MOST_BETWEEN + 1):
+        if start in lists:
+            return lists[start][:MAX_ITEMS]
     found: list[Span] = []
     while len(found) < MAX_ITEMS and (line := _BULLET.match(text, end)):
         found.append(line.span(1))

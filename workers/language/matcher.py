@@ -5,19 +5,18 @@ cost does not grow with the number of rules. Each step reads a bounded number of
 """
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field
-from itertools import product
+from dataclasses import dataclass
 from typing import NamedTuple
 
-from storage.index.tokens import join, tokenize
-from workers.language import hedges, variants
-from workers.language.inflect import head_index
+from storage.index.tokens import join
+from workers.language import hedges
 from workers.language.labels import complement_ends, is_head, modifier_starts
 from workers.language.lists import addresses, opening
 from workers.language.phrases import PADDING, Kind, Phrase
-from workers.language.rules import GAP, LABEL, LABELS, SLOTS, Rule, parse
+from workers.language.rules import GAP, Rule
 from workers.language.slots import LabelSpan, fill
 from workers.language.spelling import aliases, spellings
+from workers.language.trees import Branch, Ending, LabelForm, Trees, labels_of
 from workers.language.words import is_unpunctuated, shouts
 
 _JOINTS = frozenset({",", "and", "&"})
@@ -44,18 +43,8 @@ class Aside(NamedTuple):
     whole: str = ""  # the instance that they make together
 
 
-class _Ending(NamedTuple):
-    """What is left of one wording of a rule once the words from label to slot have matched."""
-
-    rank: int
-    rule: Rule
-    slot: str
-    beyond: tuple[str, ...]  # the words past the slot, outward
-    behind: tuple[str, ...]  # the words on the label's other side, outward
-
-
 class _Hit(NamedTuple):
-    ending: _Ending
+    ending: Ending
     phrase: Phrase
     doubt: hedges.Doubt | None
 
@@ -63,65 +52,12 @@ class _Hit(NamedTuple):
 _Hits = list[_Hit]
 
 
-@dataclass
-class _Node:
-    children: dict[str, "_Node"] = field(default_factory=dict)
-    endings: list[_Ending] = field(default_factory=list)
-    gap: "_Node | None" = None
-
-    def grow(self, word: str) -> "_Node":
-        if word != GAP:
-            return self.children.setdefault(word, _Node())
-        self.gap = self.gap or _Node()
-        return self.gap
-
-
-_Trees = dict[int, _Node]  # the rules whose slot is to the label's right (1) and left (-1)
-
-
-@dataclass
-class _Label:
-    """One form of a label, with its rules."""
-
-    words: list[str]
-    head: int
-    noun: str  # the head word in the singular
-    trees: list[_Trees]  # two for a noun such as "species", which is singular and plural
-
-
-def _forms(trees: dict[tuple[str, str], _Trees]) -> list[_Label]:
-    """Each form of each label, the user's own first."""
-    found: dict[tuple[str, str], _Label] = {}
-    for chosen in (slice(1), slice(1, None)):
-        for (label, part), own in trees.items():
-            noun = tokenize(label.lower())
-            for form in (variants.plurals if part == LABELS else variants.singulars)(label)[chosen]:
-                words = tokenize(form)
-                new = _Label(words, head_index(words), noun[head_index(noun)], [])
-                found.setdefault((label, form), new).trees.append(own)
-    return list(found.values())
-
-
 class Matcher:
     """A class's rules, ready to be applied."""
 
     def __init__(self, rules: Iterable[Rule]) -> None:
-        trees: dict[tuple[str, str], _Trees] = {}
-        for rank, rule in enumerate(rules):
-            for wording in product(*parse(rule.pattern)):
-                words = [token for word in wording for token in _tokens(word)]
-                at = next(i for i, word in enumerate(words) if word in (LABEL, LABELS))
-                slot = next(i for i, word in enumerate(words) if word in SLOTS)
-                step = 1 if slot > at else -1
-                node = trees.setdefault((rule.label, words[at]), {1: _Node(), -1: _Node()})[step]
-                if step < 0:
-                    words, at, slot = words[::-1], len(words) - 1 - at, len(words) - 1 - slot
-                for word in words[at + 1 : slot]:
-                    node = node.grow(word)
-                beyond, behind = tuple(words[slot + 1 :]), tuple(words[:at][::-1])
-                node.endings.append(_Ending(rank, rule, words[slot], beyond, behind))
-        self._labels: dict[str, list[_Label]] = {}
-        for label in sorted(_forms(trees), key=lambda label: -len(label.words)):
+        self._labels: dict[str, list[LabelForm]] = {}
+        for label in labels_of(rules):
             head = label.words[label.head]
             for spelling in {head, head[0].upper() + head[1:], _uncapitalised(head)}:
                 self._labels.setdefault(spelling, []).append(label)
@@ -177,15 +113,11 @@ class Matcher:
         return _extractions(tokens, [hit for hit in hits if not hit.doubt])
 
 
-def _tokens(word: str) -> list[str]:
-    return [word] if word in (GAP, LABEL, LABELS, *SLOTS) else tokenize(word)
-
-
 def _uncapitalised(word: str) -> str:
     return word.lower() if word.istitle() else word
 
 
-def _spells(tokens: list[str], start: int, end: int, label: _Label) -> bool:
+def _spells(tokens: list[str], start: int, end: int, label: LabelForm) -> bool:
     """Whether the label stands here in another case, and not in a name like "Mexico City"."""
     found = tokens[start:end] if start >= 0 else []
     if list(map(str.lower, found)) != list(map(str.lower, label.words)):
@@ -198,7 +130,7 @@ def _spells(tokens: list[str], start: int, end: int, label: _Label) -> bool:
     )
 
 
-def _search(span: LabelSpan, trees: _Trees, hits: _Hits) -> None:
+def _search(span: LabelSpan, trees: Trees, hits: _Hits) -> None:
     tokens, right, left = span.tokens, trees[1], trees[-1]
     _walk(span, right, span.end, 1, hits)
     if right.gap:
@@ -212,7 +144,7 @@ def _search(span: LabelSpan, trees: _Trees, hits: _Hits) -> None:
                     _walk(span, left.gap, i - 1, -1, hits)
 
 
-def _walk(span: LabelSpan, node: _Node | None, i: int, step: int, hits: _Hits) -> None:
+def _walk(span: LabelSpan, node: Branch | None, i: int, step: int, hits: _Hits) -> None:
     tokens = span.tokens
     while node and (token := tokens[i]):
         for ending in node.endings:

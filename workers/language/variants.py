@@ -35,7 +35,7 @@ _PLURALS = [
     (re.compile(ending + "$"), other)
     for ending, other in (
         (r"(?<=[^aeiou]o)", "es"),
-        (r"(?<=\w{3})fe?", "ves"),
+        (r"(?<=[ae]l|ar|oo)f|(?<=i)fe", "ves"),
         (r"(?<=\w{4})a", "ae"),
         (r"(?<=\w{3})(?:um|(?<=dr)on)", "a"),
         (r"(?<=\w{3})us", "i"),

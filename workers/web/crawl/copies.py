@@ -35,6 +35,7 @@ def fingerprints(document: Document) -> set[int]:
     text = document.text
     parts = [line for line in text.split("\n") if line.count(" ") >= LEAST_WORDS - 1]
     lists = (sorted(text[a:b] for a, b in items) for items in document.lists)
+    # A column of numbers may be a calendar's days.
     parts += ["\0".join(items) for items in lists if not all(map(str.isdigit, items[:-1]))]
     return set(map(_hash, parts or [text]))
 
