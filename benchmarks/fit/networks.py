@@ -5,7 +5,7 @@ Each step learns from what the step before says of classes that it has not seen,
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -27,7 +27,7 @@ PLANS = {
     "scout": Plan(1, (32, 16), 2000, decay=0.1),
     "first": Plan(2, (64, 32), 1200, noise=0.3, dropout=0.1, offsets=(0,)),
     "later": Plan(4, (64, 32), 2200, noise=0.3, dropout=0.05, offsets=(0,)),
-    "place": Plan(1, (32, 16), 1200, noise=0.05),
+    "place": Plan(2, (32, 16), 700),
 }
 _SHRINKAGE = 0.04  # of the weights for a whole class, of which there are few examples
 _EASY = 8  # Of the plainly wrong names, one in so many is learned from.
@@ -154,7 +154,7 @@ class Fitting:
         return [size.calibrated(self.fits[one.group]["size"], signals) for one, signals in pairs]
 
     def place(self, final: Sequence[Array]) -> None:
-        """Learn which places of likely members name one."""
+        """Learn which places of members name them."""
         rows = []
         for one, odds in zip(self.classes, final, strict=True):
             pool = one.learner.seen.pool
@@ -164,7 +164,9 @@ class Fitting:
             signals = places.signals(one.learner, odds, one.usually, lifts, found, tables)
             right = one.task.marked(found)[:, None].astype(float)
             scale = ((np.nansum(one.right[:, 0]) + 30) / (right.sum() + 30)) ** 0.75
-            rows.append(one.rows(signals, right, signals["usually"] > -4, scale))
+            member = (one.right[found.owners, 0] == 1) & (signals["name"] > -2.5)
+            right[~member] = np.nan
+            rows.append(replace(one.rows(signals, right, member, scale), coverage=_LISTED))
         self._fit("place", list(signals), rows)
 
     def arrays(self) -> dict[str, dict[str, Array]]:

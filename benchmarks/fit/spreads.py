@@ -31,7 +31,7 @@ def samples(shared, kept, without):
         with database.reading(kept / f"{name}-0" / "knowitall.db") as db:
             for key in keys.annotated(shared / "data" / "sets" / name):
                 teacher = Teacher(db, predicates.named(db, key.name))
-                doubts = chance(teacher.odds) * chance(-teacher.odds)
+                doubts = (chance(teacher.odds) * chance(-teacher.odds)) ** 2
                 if len(doubts) >= _SAMPLE:
                     rows = draw.choice(len(doubts), _SAMPLE, False, doubts / doubts.sum())
                     right = [keys.plain(teacher.facts[row].name) in key.members for row in rows]

@@ -42,12 +42,11 @@ def scored(db: Connection, predicate: Predicate) -> list[Scored]:
 
 def set_taught(db: Connection, predicate: Predicate, taught: Sequence[Taught]) -> None:
     """Replace all that answers add. `claims.settle` then updates the probabilities."""
-    if not taught:
-        db.execute(
-            """UPDATE claims SET taught = 0, opinion_reasons = NULL
-            WHERE predicate_id = ? AND (taught != 0 OR opinion_reasons IS NOT NULL)""",
-            [predicate.id],
-        )
+    db.execute(
+        """UPDATE claims SET taught = 0, opinion_reasons = NULL
+        WHERE predicate_id = ? AND (taught != 0 OR opinion_reasons IS NOT NULL)""",
+        [predicate.id],
+    )
     db.executemany(
         "UPDATE claims SET taught = ?, opinion_reasons = ? WHERE id = ?",
         [(odds, claims.dump(reasons) if reasons else None, id_) for id_, odds, reasons in taught],

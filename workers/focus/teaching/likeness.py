@@ -24,17 +24,17 @@ class Term(NamedTuple):
 
 # `python -m benchmarks.fit.spreads` fits the spreads, for all classes at once.
 TERMS = (
-    Term(0.4),
-    Term(1.5, near="use", sharpness=3),
+    Term(0.09),
+    Term(0.8, near="use", sharpness=3),
     Term(1.1, cosine="meaning"),
-    Term(1.9, near="meaning", sharpness=3),
-    Term(1.2, cosine="form"),
+    Term(1.89, near="meaning", sharpness=3),
+    Term(0.88, cosine="form"),
     Term(1.4, near="form", sharpness=2),
-    Term(1.1, cosine="evidence"),
+    Term(1.0, cosine="evidence"),
     Term(1.4, near="evidence", sharpness=2),
-    Term(1.4, cosine="wording", near="form", sharpness=1),
-    Term(0.4, cosine="spelling"),
-    Term(0.3, cosine="score"),
+    Term(1.27, cosine="wording", near="form", sharpness=1),
+    Term(0.55, cosine="spelling"),
+    Term(0.64, cosine="score"),
 )
 _SURE = 5.0  # log-odds, beyond which a score says no more
 

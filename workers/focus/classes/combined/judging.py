@@ -11,7 +11,7 @@ from workers.focus.classes.combined import answered, grammar, network, places, s
 from workers.focus.classes.combined.assessment import Assessment
 from workers.focus.classes.combined.inventory import Places
 from workers.focus.classes.combined.learning import SelfTeacher
-from workers.focus.classes.combined.network import Fit, Signals
+from workers.focus.classes.combined.network import Fit, Signals, chance
 from workers.language.names import key
 
 _HALF = -3.0  # the highest log-odds of a name that is nearly always half of another
@@ -32,14 +32,15 @@ class Judged:
     usually: Array  # that any one of its places names a member
 
     def place_odds(self, found: Places) -> Array:
-        """The log-odds that each of some ordered places names a member."""
+        """The log-odds that each of some ordered places names a member, with just these bounds."""
         lifts = places.context_lifts(self.learner, self.final)
         parts = (
             places.signals(self.learner, self.final, self.usually, lifts, part, self.work.edges)
             for part in places.in_parts(found)
         )
         odds = np.concatenate([self.fit.place.odds(signals)[0] for signals in parts])
-        return np.asarray(np.minimum(odds, self.final[found.owners]))
+        both = (chance(odds) * chance(self.final[found.owners])).clip(1e-6, 1 - 1e-6)
+        return np.asarray(np.log(both / (1 - both)))
 
 
 class Settled(NamedTuple):

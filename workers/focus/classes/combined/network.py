@@ -56,7 +56,7 @@ class Fit:
     first: Network  # Is it a member, by what was known beforehand and by the rules?
     later: Network  # Is it, given the other likely members? And at most of its places?
     size: Network  # And given how large and how complete the class looks?
-    place: Network  # Does this place name a member?
+    place: Network  # If it is one, does this place name it?
 
 
 def network_of(arrays: Mapping[str, Array], name: str) -> Network:

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -14,6 +15,7 @@ from workers.focus.classes.combined.inventory import Places
 from workers.focus.classes.combined.judging import Judged
 from workers.focus.classes.combined.links import Links
 from workers.focus.classes.combined.marks import Marks
+from workers.focus.classes.combined.network import chance
 from workers.focus.classes.combined.spelled import Spelled, spell
 
 _SENTENCES = 3  # for a name from these log-odds; any other gets one
@@ -27,7 +29,7 @@ class Occurring:
 
     places: Places
     spelled: Spelled
-    odds: Array  # that it names a member
+    odds: Array  # that it names a member, with just these bounds
     won: Array  # whether no likelier place overlaps it
 
     def usual_spellings(self) -> dict[int, str]:
@@ -42,10 +44,20 @@ class Occurring:
         order = order[firsts(rows[order])]
         return {int(rows[at]): " ".join(plain(spellings[numbers[at]]).split()) for at in order}
 
+    @cached_property
+    def _overlaps(self) -> Links:
+        links = places.overlaps(self.places)
+        return Links(np.append(links.ones, links.others), np.append(links.others, links.ones))
+
+    def probabilities(self, odds: Array) -> Array:
+        """That a member is named at each place, whatever its bounds. Its row's log-odds cap it."""
+        own, links = chance(self.odds), self._overlaps
+        others = np.bincount(links.ones, own[links.others], len(own))
+        return np.asarray(np.minimum(own + others, chance(odds)[self.places.owners]))
+
     def ceilings(self, size: int) -> Array:
         """For each of so many rows, the log-odds that one of its places is not another name's."""
-        links = places.overlaps(self.places)
-        both = Links(np.append(links.ones, links.others), np.append(links.others, links.ones))
+        both = self._overlaps
         taken = np.where(self.won, self.odds, -np.inf)[both.others]
         free = np.where(self.won, np.inf, -both.most(taken, len(self.odds), -np.inf))
         best = Links(self.places.owners, self.places.owners).most(free, size, -np.inf)

@@ -165,7 +165,7 @@ def _occurrences(
         spelled.text_ids[won],
         spelled.starts[won],
         spelled.ends[won],
-        chance(found.odds[won]),
+        found.probabilities(judged.final)[won],
         [identity.FORMS[form] for form in forms.tolist()],
     )
 

@@ -11,7 +11,7 @@ _BEST = 15  # names
 _BREADTH = ("use.mass 1", "use.mass 5", "use.relative lift")
 # Where the best names are very near the label, the next ones tend to be near misses.
 _NEARNESS = ("meaning.usual lift", "meaning.near")
-_BENDS = (-2.5, 0.0)  # log-odds at which the calibration may change its slope
+_BENDS = (-2.5, 0.0, 1.2)  # log-odds at which the calibration may change its slope
 _LEVELS = np.arange(-2.5, 4, 0.5)  # log-odds at which the rules' catch is counted
 _SUREST, _SUREST_SHARE = 25, 0.05  # names, or that share of the class
 _SMALL = 10_000  # pieces
