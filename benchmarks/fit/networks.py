@@ -30,6 +30,7 @@ PLANS = {
     "place": Plan(2, (32, 16), 700),
 }
 _SHRINKAGE = 0.04  # of the weights for a whole class, of which there are few examples
+_FAMILIAR = 0.6  # the weight in calibration of a class that the networks have seen
 _EASY = 8  # Of the plainly wrong names, one in so many is learned from.
 _MOST_ROWS = 150_000  # of one class
 
@@ -62,6 +63,9 @@ class Progress:
         return Rows(table(signals, list(signals), kept), right[kept], shares, coverage)
 
 
+Examples = Sequence[tuple[Progress, Rows]]
+
+
 class Fitting:
     """The networks of each fit, by the group that it leaves out."""
 
@@ -69,9 +73,9 @@ class Fitting:
         self.classes = [Progress(task) for task in tasks]
         self.fits: defaultdict[str, dict[str, Network]] = defaultdict(dict)
 
-    def _fit(self, step: str, names: list[str], rows: Sequence[Rows]) -> None:
+    def _fit(self, step: str, names: list[str], rows: Sequence[Rows], more: Examples = ()) -> None:
+        pairs = [*zip(self.classes, rows, strict=True), *more]
         for group in [*GROUPS, ALL]:
-            pairs = zip(self.classes, rows, strict=True)
             others = [
                 part
                 for one, part in pairs
@@ -139,6 +143,17 @@ class Fitting:
         for one in self.classes:
             one.odds, one.usually, _ = self._odds("later", one, one.signals)
 
+    def _familiar(self, one: Progress) -> Rows:
+        """A class as the shipped networks see it, which have learned from it.
+
+        Users ask a large corpus for such everyday classes too, and these are ranked more sharply.
+        """
+        fit, seen = self.fits[ALL], one.learner.seen
+        signals = one.task.work.first(seen)
+        signals |= SelfTeacher(seen).signals(fit["first"].odds(signals)[0])
+        found = size.signals(one.learner, signals, fit["later"])
+        return one.rows(found, one.right[:, :1], found["odds"] > -2, _FAMILIAR)
+
     def size(self) -> list[Array]:
         """Calibrate, and return each class's final log-odds."""
         every = [
@@ -149,7 +164,8 @@ class Fitting:
             one.rows(signals, one.right[:, :1], one.odds > -2, one.task.collection.calibrates)
             for one, signals in zip(self.classes, every, strict=True)
         ]
-        self._fit("size", list(every[0]), rows)
+        large = [one for one in self.classes if one.task.collection.name == "wikipedia"]
+        self._fit("size", list(every[0]), rows, [(one, self._familiar(one)) for one in large])
         pairs = zip(self.classes, every, strict=True)
         return [size.calibrated(self.fits[one.group]["size"], signals) for one, signals in pairs]
 

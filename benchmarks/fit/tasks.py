@@ -54,6 +54,8 @@ class Collection:
         """How much of its weight counts in calibration, which is for ordinary collections first."""
         if self.name in keys.DOMAIN_OF:
             return 1
+        if self.name == "wikipedia":
+            return 0.3
         return 0.5 if self.borrowed else 0.2
 
 
