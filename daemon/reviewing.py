@@ -33,18 +33,18 @@ class Undo(NamedTuple):
     keys: Sequence[str]
     replaced: Sequence[Verdict]
 
-    def of(self, predicate: Predicate, answer: Answer) -> "Undo":
+    def of(self, db: Connection, predicate: Predicate, answer: Answer) -> "Undo":
         """The part that belongs to one of the answers."""
-        keys = [verdict.key for verdict in _verdicts(predicate, answer)]
+        keys = [verdict.key for verdict in _verdicts(db, predicate, answer)]
         return Undo(keys, [verdict for verdict in self.replaced if verdict.key in keys])
 
 
-def _verdicts(predicate: Predicate, answer: Answer) -> list[Verdict]:
+def _verdicts(db: Connection, predicate: Predicate, answer: Answer) -> list[Verdict]:
     kind = kinds.of(predicate)
-    own = Verdict(*kind.identify(predicate, answer.names), answer.right, asked=answer.sampled)
+    own = Verdict(*kind.identify(db, predicate, answer.names), answer.right, asked=answer.sampled)
     if not answer.other:
         return [own]
-    other = kind.identify(predicate, answer.other)
+    other = kind.identify(db, predicate, answer.other)
     if other.key == own.key:
         raise UsageError(f"{' / '.join(answer.other)!r} is the same name. Give another.")
     return [own._replace(meant=other.key), Verdict(*other, True, asked=answer.sampled)]
@@ -52,7 +52,7 @@ def _verdicts(predicate: Predicate, answer: Answer) -> list[Verdict]:
 
 def record(db: Connection, predicate: Predicate, given: Iterable[Answer]) -> Undo:
     """Store answers, and move the other results by them at once."""
-    new = [verdict for answer in given for verdict in _verdicts(predicate, answer)]
+    new = [verdict for answer in given for verdict in _verdicts(db, predicate, answer)]
     keys = {verdict.key for verdict in new}
     with transaction(db):
         replaced = [one for one in answers.verdicts(db, predicate) if one.key in keys]
@@ -75,7 +75,7 @@ def withdraw(db: Connection, predicate: Predicate, instances: Iterable[str]) -> 
     kind = kinds.of(predicate)
     with transaction(db):
         for instance in instances:
-            if not answers.withdraw(db, predicate, kind.identify(predicate, [instance]).key):
+            if not answers.withdraw(db, predicate, kind.identify(db, predicate, [instance]).key):
                 raise UsageError(f"{predicate.name} has no verdict on {instance!r}.")
         kind.settle(db, predicate)
 

@@ -59,6 +59,7 @@ def test_a_list_ends_with_its_last_item(run):
 
 def test_a_title_keeps_its_legal_suffix(run):
     assert run.instances("Film") >= {"Robots, Inc.", "Robots"}
+    assert run.json("explain", "Film", "Robots, Inc.")["instance"] == "Robots, Inc."
 
 
 def test_a_records_places_are_spelled_as_its_field_has_them(run):

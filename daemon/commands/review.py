@@ -76,7 +76,7 @@ class _Sitting:
     def _answer(self, question: Question, choice: str) -> None:
         other = [click.prompt(_FOLLOW_UPS[choice])] if choice in _FOLLOW_UPS else []
         if choice == "a":
-            named = self.kind.identify(self.predicate, other)
+            named = self.kind.identify(self.db, self.predicate, other)
             if unknown := self.kind.unknown(self.db, self.predicate, named):
                 raise UsageError(unknown.message)
         answer = Answer(question.names or [question.instance], choice in "ya", other, sampled=True)

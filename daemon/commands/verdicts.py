@@ -71,7 +71,7 @@ def _verdict(name: str, accepted: bool, link: str, link_help: str) -> click.Comm
         if others and file:
             raise UsageError(f"{link} goes with names that are typed, not with --file.")
         for names in [*items, others] if others and accepted else items:
-            if unknown := kind.unknown(db, predicate, kind.identify(predicate, names)):
+            if unknown := kind.unknown(db, predicate, kind.identify(db, predicate, names)):
                 message, near = unknown
                 if near and not exact:
                     raise UsageError(f"{message} {_EXACT}")

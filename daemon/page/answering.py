@@ -42,7 +42,7 @@ def _recorded(db: Connection, predicate: Predicate, one: PageAnswer) -> Answer:
     if one.reply == "withdraw":
         raise UsageError("A withdrawal must come alone.")
     if one.reply == "same" and (
-        unknown := kind.unknown(db, predicate, kind.identify(predicate, [one.other]))
+        unknown := kind.unknown(db, predicate, kind.identify(db, predicate, [one.other]))
     ):
         raise UsageError(unknown.message)
     other = [one.other] if one.reply in ("same", "bounds") else []
@@ -54,13 +54,13 @@ def answer(db: Connection, told: Told) -> list[Undo]:
     kind, predicate = kinds.named(db, told.focus)
     match told.answers:
         case [PageAnswer(instance, "withdraw")]:
-            key = kind.identify(predicate, [instance]).key
+            key = kind.identify(db, predicate, [instance]).key
             before = [one for one in answers.verdicts(db, predicate) if one.key == key]
             reviewing.withdraw(db, predicate, [instance])
             return [Undo([key], before)]
     new = [_recorded(db, predicate, one) for one in told.answers]
     done = reviewing.record(db, predicate, new)
-    return [done.of(predicate, one) for one in new]
+    return [done.of(db, predicate, one) for one in new]
 
 
 def undo(db: Connection, told: Told) -> None:

@@ -140,18 +140,21 @@ class FactKind(Kind[Sp, St, R]):
     def evidence(self, db: Connection, rows: Sequence[R]) -> Iterator[Sequence[Quote]]:
         return (facts.support(db, row.id) for row in rows)
 
-    def identify(self, predicate: Predicate, words: Sequence[str]) -> Named:
+    def identify(self, db: Connection, predicate: Predicate, words: Sequence[str]) -> Named:
         names = [" ".join(name.split()) for name in self.names(predicate, words)]
         if not all(names):
             raise UsageError("A name cannot be empty.")
-        return Named(claims.joined(map(key, names)), claims.joined(names))
+        # "Monsters, Inc." is the title of that name if there is one, and else the firm Monsters.
+        usual, title = (claims.joined(key(n, form) for n in names) for form in ("name", "title"))
+        found = title != usual and facts.find(db, predicate, title)
+        return Named(title if found else usual, claims.joined(names))
 
     def unknown(self, db: Connection, predicate: Predicate, named: Named) -> Unknown | None:
         return None if facts.find(db, predicate, named.key) else no_fact(db, predicate, named)
 
     def split_name(self, db: Connection, predicate: Predicate, words: Sequence[str]) -> str | None:
         def is_fact(run: Sequence[str]) -> bool:
-            return facts.find(db, predicate, self.identify(predicate, run).key) is not None
+            return facts.find(db, predicate, self.identify(db, predicate, run).key) is not None
 
         if self.width > 1 or len(words) < 2:
             return None
@@ -161,7 +164,7 @@ class FactKind(Kind[Sp, St, R]):
                 return " ".join(run)
         if " " in "".join(words) or all(is_fact([word]) for word in words):
             return None
-        near = _near(db, predicate, self.identify(predicate, words))  # It may be misspelt too.
+        near = _near(db, predicate, self.identify(db, predicate, words))  # It may be misspelt too.
         return next((name for name in near if len(name.split()) == len(words)), None)
 
     def why_not(self, db: Connection, job: Job[Sp, St], named: Named) -> str:
@@ -171,7 +174,7 @@ class FactKind(Kind[Sp, St, R]):
     def explain(
         self, db: Connection, job: Job[Sp, St], words: Sequence[str], limit: int
     ) -> Explanation:
-        named = self.identify(job.predicate, words)
+        named = self.identify(db, job.predicate, words)
         if (fact := facts.find(db, job.predicate, named.key)) is None:
             raise KnowItAllError(self.why_not(db, job, named))
         quotes = _quotes(db, [fact.id], limit)[fact.id]

@@ -25,7 +25,7 @@ from workers.web.judge.spec import JudgeSpec
 FAILURE = "judge"  # the kind under which the questioning of a focus is set aside
 
 
-class Session(NamedTuple):
+class Inquiry(NamedTuple):
     """A judge that has questions left for a focus, as things stand."""
 
     pairing: Pairing
@@ -61,7 +61,7 @@ def _ready(db: Connection, predicate: Predicate, settings: Settings) -> bool:
     return now == seen
 
 
-def unfinished(db: Connection, settings: Settings) -> list[Session]:
+def unfinished(db: Connection, settings: Settings) -> list[Inquiry]:
     """Each judge with each running class and relation that has not had all its questions."""
     judges = {name: one for name, one in services(db).items() if isinstance(one, JudgeSpec)}
     if not judges:
@@ -79,14 +79,14 @@ def unfinished(db: Connection, settings: Settings) -> list[Session]:
             asked, proposals = (old.asked, old.proposals) if old else (0, None)
             if asked < judge.questions or not begun:
                 state = needs, ready, begun, asked, proposals
-                found.append(Session(pairing, judge, predicate, briefing, *state))
+                found.append(Inquiry(pairing, judge, predicate, briefing, *state))
     return found
 
 
-def begin(db: Connection, session: Session) -> None:
+def begin(db: Connection, inquiry: Inquiry) -> None:
     """Take back the answers that no longer hold."""
-    if hearings.begin(db, session.pairing, _json(session.briefing), _json(session.judge)):
-        kinds.of(session.predicate).settle(db, session.predicate)
+    if hearings.begin(db, inquiry.pairing, _json(inquiry.briefing), _json(inquiry.judge)):
+        kinds.of(inquiry.predicate).settle(db, inquiry.predicate)
 
 
 def _item(question: Question) -> Item:
@@ -94,16 +94,16 @@ def _item(question: Question) -> Item:
     return Item(question.names, question.sentence, spelled)
 
 
-def next_batch(path: Path, session: Session) -> dict[str, Item]:
+def next_batch(path: Path, inquiry: Inquiry) -> dict[str, Item]:
     """Questions by their keys: first the judge's own examples, where the documents have them."""
-    predicate, source = session.predicate, session.pairing.source
+    predicate, source = inquiry.predicate, inquiry.pairing.source
     kind = kinds.of(predicate)
     assert isinstance(kind, FactKind)
-    limit = min(session.judge.batch, session.judge.questions - session.asked)
-    examples = session.proposals.examples if session.proposals else ()
+    limit = min(inquiry.judge.batch, inquiry.judge.questions - inquiry.asked)
+    examples = inquiry.proposals.examples if inquiry.proposals else ()
     with database.reading(path) as db:
         heard = {one.key for one in answers.opinions(db, predicate) if one.source == source}
-        keys = [kind.identify(predicate, [example]).key for example in examples]
+        keys = [kind.identify(db, predicate, [example]).key for example in examples]
         first = [one for one in kind.questions_on(db, predicate, keys) if one.key not in heard]
         questions = [*first, *kind.questions_for(db, predicate, limit, source)]
     batch = {one.key: _item(one) for one in questions}
@@ -111,16 +111,16 @@ def next_batch(path: Path, session: Session) -> dict[str, Item]:
 
 
 def record(
-    db: Connection, session: Session, batch: Mapping[str, Item], said: Sequence[bool | None]
+    db: Connection, inquiry: Inquiry, batch: Mapping[str, Item], said: Sequence[bool | None]
 ) -> list[tuple[str, float]]:
     """Store answers and learn from them. Returns the facts that are newly believed."""
-    predicate, source = session.predicate, session.pairing.source
-    if not hearings.terms(db, session.pairing):  # The judge or the focus was purged meanwhile.
+    predicate, source = inquiry.predicate, inquiry.pairing.source
+    if not hearings.terms(db, inquiry.pairing):  # The judge or the focus was purged meanwhile.
         return []
     new = [
-        Opinion(source, key, claims.joined(item.names), session.judge.model, answer)
+        Opinion(source, key, claims.joined(item.names), inquiry.judge.model, answer)
         for (key, item), answer in zip(batch.items(), said, strict=True)
     ]
     opinions.add(db, predicate, new)
-    hearings.add_asked(db, session.pairing, len(new))
+    hearings.add_asked(db, inquiry.pairing, len(new))
     return kinds.of(predicate).settle(db, predicate)

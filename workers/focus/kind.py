@@ -229,7 +229,7 @@ class Kind(ABC, Generic[Sp, St, R]):
         return None
 
     @abstractmethod
-    def identify(self, predicate: Predicate, words: Sequence[str]) -> Named:
+    def identify(self, db: Connection, predicate: Predicate, words: Sequence[str]) -> Named:
         """The result that a person means."""
 
     def unknown(self, db: Connection, predicate: Predicate, named: Named) -> Unknown | None:

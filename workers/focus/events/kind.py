@@ -113,7 +113,7 @@ class Events(Kind[EventSpec, State, Event]):
             for one in asked[:limit]
         ]
 
-    def identify(self, predicate: Predicate, words: Sequence[str]) -> Named:
+    def identify(self, db: Connection, predicate: Predicate, words: Sequence[str]) -> Named:
         if pattern := as_pattern(text := " ".join(words)):
             return Named(pattern, pattern)
         raise UsageError(
