@@ -32,7 +32,7 @@ def taught(verdicts=(), opinions=()):
 
 
 def accuracy(lesson):
-    return ((ODDS + lesson.shifts > 0) == RIGHT).mean()
+    return ((ODDS + lesson.shifts() > 0) == RIGHT).mean()
 
 
 def verdicts(rows, **more):
@@ -54,15 +54,15 @@ def test_a_few_chosen_answers_sort_the_rest_better_than_as_many_others():
 
 def test_unasked_rejections_move_their_like_but_do_not_shrink_the_class():
     wrong = np.flatnonzero(SORTS == 2)[:20]
-    shifts = taught(verdicts(wrong)).shifts
+    shifts = taught(verdicts(wrong)).shifts()
     assert shifts[SORTS == 2].mean() < -1
     assert chance(ODDS + shifts).sum() == pytest.approx(chance(ODDS).sum(), rel=0.05)
-    asked = taught(verdicts(wrong, asked=True)).shifts
+    asked = taught(verdicts(wrong, asked=True)).shifts()
     assert chance(ODDS + asked).sum() < 0.9 * chance(ODDS).sum()
 
 
 def test_a_wrong_boundary_teaches_nothing_against_similar_names():
-    assert not taught([Verdict("1", "", False, meant="longer", asked=True)]).shifts.any()
+    assert not taught([Verdict("1", "", False, meant="longer", asked=True)]).shifts().any()
 
 
 def test_a_judge_that_errs_one_time_in_ten_is_trusted_about_so_far():
@@ -74,7 +74,7 @@ def test_a_judge_that_errs_one_time_in_ten_is_trusted_about_so_far():
 
 @pytest.mark.parametrize("said", [draw.random(200) < 0.5, [True] * 200, [False] * 200])
 def test_a_judge_that_knows_nothing_changes_next_to_nothing(said):
-    moved = ODDS + taught(opinions=opinions(said)).shifts
+    moved = ODDS + taught(opinions=opinions(said)).shifts()
     assert np.abs(chance(moved) - chance(ODDS)).mean() < 0.05
 
 

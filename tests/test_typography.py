@@ -16,7 +16,7 @@ from hypothesis import strategies as st
 from benchmarks.fit.corpora import indexed
 from workers.focus.apply import matcher_for, search
 from workers.focus.classes.combined import assessment, inventory, outcome, spans
-from workers.focus.classes.combined.judging import judge
+from workers.focus.classes.combined.weighing import weigh
 from workers.ingest.readers import read_file
 
 TEXT = """\
@@ -72,7 +72,7 @@ def facts(folder, suffix, text):
         )
         hits = search(index, matcher_for(("city",)))
         work = assessment.begin(index, corpus, sought, hits, None, spans.fitted())
-        scores = outcome.facts(index, judge(work, 2)).scores
+        scores = outcome.facts(index, weigh(work, 2)).scores
     return {(one.key, one.spelling): one.log_odds for one in scores}
 
 

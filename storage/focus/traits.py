@@ -10,13 +10,14 @@ from storage.focus.predicates import Predicate
 
 
 class Scored(NamedTuple):
-    """An assessed fact, before any answer is applied."""
+    """An assessed fact."""
 
     id: int
     key: str
     name: str
     mentions: int
-    log_odds: float
+    log_odds: float  # without any answer
+    taught: float  # what answers add to that
     traits: bytes  # empty if its method gave none
 
 
@@ -32,7 +33,7 @@ def scored(db: Connection, predicate: Predicate) -> list[Scored]:
     """Every assessed fact."""
     rows = db.execute(
         """SELECT id, f.key, f.subject || coalesce(' / ' || f.object, ''), mentions,
-            local + remote, coalesce(traits, x'')
+            local + remote, taught, coalesce(traits, x'')
         FROM findings f JOIN claims c USING (id) LEFT JOIN traits ON claim_id = id
         WHERE predicate = ? AND local IS NOT NULL ORDER BY f.key""",
         [predicate.name],

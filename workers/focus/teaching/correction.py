@@ -9,7 +9,7 @@ from storage.index.arrays import Array
 from workers.focus.teaching.likeness import Likeness
 
 _STEPS = (0.5, 0.6, 0.8, 1, 1, 1, 1)  # of Fisher scoring; the first are short, or it overshoots
-_CHUNK = 4000  # facts at a time, which bounds the memory
+_CHUNK = 500  # facts at a time, which keeps the work in the processor's cache
 
 
 def chance(odds: Array) -> Array:

@@ -41,14 +41,17 @@ class Lesson:
         self.opinions = opinions[max(len(opinions) + len(asked) - MOST_ANSWERS, 0) :]
         said = [(rows[o.key], bool(o.accepted), self.judges[o.source]) for o in self.opinions]
         self.correction = Correction(alike, odds, _answers(said + asked))
-        self.shifts = self.correction.shifts().astype(np.float64)
-        heard = _answers(said)
-        self.weights = heard.weights  # what each opinion adds to its row, beside all other answers
-        if said:
-            self.shifts[heard.rows] = self.correction.left_out()[: len(said)]
-        if offered:
-            self.shifts += _locally(alike, odds + self.shifts, _answers(offered))
-        np.add.at(self.shifts, heard.rows, self.weights)
+        self._odds, self._offered, self.heard = odds, _answers(offered), _answers(said)
+
+    def shifts(self) -> Array:
+        """What the answers add to each row's log-odds, with each opinion's own weight."""
+        shifts, heard = self.correction.shifts().astype(np.float64), self.heard
+        if len(heard.rows):
+            shifts[heard.rows] = self.correction.left_out()[: len(heard.rows)]
+        if len(self._offered.rows):
+            shifts += _locally(self.correction.alike, self._odds + shifts, self._offered)
+        np.add.at(shifts, heard.rows, heard.weights)
+        return shifts
 
 
 def _locally(alike: Likeness, odds: Array, offered: Answers) -> Array:

@@ -1,5 +1,6 @@
 """How alike two facts are, and so how far an answer about one speaks for the other."""
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, Self
@@ -91,8 +92,14 @@ class Likeness:
     def between(self, ones: Array | slice, others: Array) -> Array:
         """The covariance of the errors in the log-odds of some facts with those of others."""
         cosines = {name: view[ones] @ view[others].T for name, view in self.views.items()}
-        total = np.zeros_like(cosines["score"])
-        for spread, cosine, near, sharpness in self.terms:
-            nearness = np.exp(sharpness * (cosines[near] - 1)) if near else 1
-            total += spread**2 * nearness * (cosines[cosine] if cosine else 1)
+        total, term = np.zeros_like(cosines["score"]), np.empty_like(cosines["score"])
+        for spread, cosine, near, sharpness in self.terms:  # in place, for speed
+            if near:
+                np.exp(np.multiply(cosines[near], sharpness, out=term), out=term)
+                term *= spread**2 * math.exp(-sharpness)
+            else:
+                term.fill(spread**2)
+            if cosine:
+                term *= cosines[cosine]
+            total += term
         return total

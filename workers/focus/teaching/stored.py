@@ -29,6 +29,7 @@ class Teacher:
         self.given = answers.given(db, predicate)
         self.facts = traits.scored(db, predicate)
         self.odds = np.array([fact.log_odds for fact in self.facts])
+        self.taught = np.array([fact.taught for fact in self.facts])
         found = b"".join(fact.traits.ljust(likeness.WIDTH, b"\0") for fact in self.facts)
         table = np.frombuffer(found, np.int8).reshape(-1, likeness.WIDTH)
         self.has_traits = bool(table.any())
@@ -41,8 +42,8 @@ class Teacher:
     def _lesson(self, given: Given) -> Lesson:
         return Lesson(self.alike, self.odds, self.rows, given)
 
-    def _beliefs(self, lesson: Lesson, given: Given) -> Array:
-        beliefs = chance(self.odds + lesson.shifts)
+    def _beliefs(self, shifts: Array, given: Given) -> Array:
+        beliefs = chance(self.odds + shifts)
         for verdict in given.verdicts:
             if verdict.key in self.rows:
                 beliefs[self.rows[verdict.key]] = verdict.accepted
@@ -51,7 +52,8 @@ class Teacher:
     def shifts(self) -> list[traits.Taught]:
         """What the answers add to each fact's log-odds, with the reasons that judges give."""
         said: dict[int, list[Reason]] = {}
-        for opinion, weight in zip(self.lesson.opinions, self.lesson.weights.tolist(), strict=True):
+        weights = self.lesson.heard.weights.tolist()
+        for opinion, weight in zip(self.lesson.opinions, weights, strict=True):
             rates = self.lesson.judges[opinion.source]
             right = rates.if_member if opinion.accepted else 1 - rates.if_not
             why = (
@@ -59,7 +61,7 @@ class Teacher:
                 f" as it seems to of {right:.0%} of {'right' if opinion.accepted else 'wrong'} ones"
             )
             said.setdefault(self.rows[opinion.key], []).append(Reason(why, weight))
-        shifts = self.lesson.shifts.round(3).tolist()
+        shifts = self.lesson.shifts().round(3).tolist()
         return [
             traits.Taught(fact.id, shifts[row], said.get(row, ()))
             for row, fact in enumerate(self.facts)
@@ -71,7 +73,7 @@ class Teacher:
         closed = {*heard, *(verdict.key for verdict in self.given.verdicts)}
         shut = [self.rows[key] for key in closed if key in self.rows]
         open_ = np.setdiff1d(np.arange(len(self.facts)), shut)
-        odds = self.odds + self.lesson.shifts
+        odds = self.odds + self.taught
         checks = questions.checks(self.odds, open_, len(heard), limit if judge else 0)
         mentions = np.array([fact.mentions for fact in self.facts])
         open_, limit = np.setdiff1d(open_, checks), limit - len(checks)
@@ -86,8 +88,8 @@ class Teacher:
         """How good the list looks, and what the last answers did to it."""
         verdicts = self.given.verdicts
         earlier = Given(verdicts[:-_RECENT], self.given.opinions)
-        now = self._beliefs(self.lesson, self.given)
-        before = self._beliefs(self._lesson(earlier), earlier) if verdicts else now
+        now = self._beliefs(self.taught, self.given)
+        before = self._beliefs(self._lesson(earlier).shifts(), earlier) if verdicts else now
         likely, was = now >= 0.5, before >= 0.5
         right = float(now[likely].sum())
         quiet = len(verdicts) >= _ENOUGH and (likely != was).sum() <= _LITTLE * likely.sum()

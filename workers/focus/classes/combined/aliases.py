@@ -12,7 +12,7 @@ from storage.index.arrays import Array
 from storage.index.segment import word_hashes
 from storage.ingest import documents
 from workers.focus.classes.combined import identity, tags
-from workers.focus.classes.combined.judging import Judged
+from workers.focus.classes.combined.weighing import Weighed
 from workers.language.inflect import singular
 from workers.language.names import key
 
@@ -42,9 +42,9 @@ def usual_names(db: Connection, hits: Sequence[Evidence]) -> dict[Evidence, str]
     return usual
 
 
-def short_forms(judged: Judged) -> Iterator[tuple[int, int, bool]]:
+def short_forms(weighed: Weighed) -> Iterator[tuple[int, int, bool]]:
     """The rows of a short name and of one that it may stand for, and whether it abbreviates."""
-    seen, odds = judged.learner.seen, judged.final
+    seen, odds = weighed.learner.seen, weighed.final
     links = seen.bracketed
     for long, short in zip(
         links.ones[seen.abbreviations], links.others[seen.abbreviations], strict=True
@@ -58,7 +58,7 @@ def short_forms(judged: Judged) -> Iterator[tuple[int, int, bool]]:
     given += [tags.TAG[name] for name in ("Initial", "Rare", "Abbreviation")]
     named = np.isin(words.first(words.tags), given) & (pool.forms == identity.NAME)
     named &= (words.most(words.tags < tags.TAG["particle"]) == 0) & (words.sizes <= 5)
-    label = judged.signals["shape.ends in label"].astype(bool)
+    label = weighed.signals["shape.ends in label"].astype(bool)
     surname = named[links.ones] & (seen.after == 0) & ~label[links.ones]
     surname &= words.sizes[links.others] == 1
     unlabelled = label[links.ones] & (seen.before == 0) & (seen.after == 1)  # "Hudson (River)"
@@ -69,22 +69,22 @@ def short_forms(judged: Judged) -> Iterator[tuple[int, int, bool]]:
         yield short, long, False
 
 
-def within_documents(judged: Judged, owners: Array, texts: Array) -> tuple[Array, dict[int, int]]:
+def within_documents(weighed: Weighed, owners: Array, texts: Array) -> tuple[Array, dict[int, int]]:
     """The row that each place belongs to, and the short names that are one long name throughout.
 
     A place of a short name goes to the long one that its document also has, if there is only one.
     """
     order = np.argsort(owners, kind="stable")
-    bounds = np.searchsorted(owners[order], np.arange(len(judged.final) + 1))
+    bounds = np.searchsorted(owners[order], np.arange(len(weighed.final) + 1))
     longs = defaultdict(list)
-    for short, long, abbreviates in short_forms(judged):
+    for short, long, abbreviates in short_forms(weighed):
         longs[short].append((long, abbreviates))
     moved, throughout = owners.copy(), {}
     for short, options in longs.items():
         claims = defaultdict(list)
         for long, abbreviates in options:
             for text in set(texts[order[bounds[long] : bounds[long + 1]]].tolist()):
-                claims[text].append((abbreviates, judged.final[long], long))
+                claims[text].append((abbreviates, weighed.final[long], long))
         at = order[bounds[short] : bounds[short + 1]]
         own = texts[at].tolist()
         # Of several wordings of one abbreviation the likeliest is meant; two people are a doubt.

@@ -67,4 +67,4 @@ def shifts(
     if not (answered := rows(seen.pool, odds, sought)):
         return np.zeros(len(odds))
     alike = Likeness.of(traits(seen, signals, later, np.arange(len(odds))), odds)
-    return Lesson(alike, odds, answered, sought.given).shifts
+    return Lesson(alike, odds, answered, sought.given).shifts()

@@ -6,9 +6,9 @@ from storage.focus.rules import StoredRule
 from storage.index.arrays import Array, lookup
 from workers.focus.classes.combined import learning, traits
 from workers.focus.classes.combined.inventory import Places
-from workers.focus.classes.combined.judging import Judged
 from workers.focus.classes.combined.network import chance
 from workers.focus.classes.combined.stream import COMMON
+from workers.focus.classes.combined.weighing import Weighed
 from workers.language.lexicon import FUNCTION_WORDS
 
 ANY_CONTEXT = "X, used like the class's members"
@@ -25,12 +25,12 @@ def _pairs(around: Array) -> Array:
 class Marks:
     """The most telling pairs of plain words just before or after a name."""
 
-    def __init__(self, judged: Judged) -> None:
-        pool = judged.learner.seen.pool
+    def __init__(self, weighed: Weighed) -> None:
+        pool = weighed.learner.seen.pool
         self._stream = pool.stream
-        pairs, columns = np.unique(_pairs(judged.learner.around), return_inverse=True)
+        pairs, columns = np.unique(_pairs(weighed.learner.around), return_inverse=True)
         held = np.unique(pool.sample.owners[:, None] << 32 | columns)  # once for each name
-        beliefs = chance(judged.final)[held >> 32]
+        beliefs = chance(weighed.final)[held >> 32]
         counted = learning.lifts(held & 0xFFFFFFFF, np.ones(len(held)), beliefs)
         lift = counted.of(np.arange(len(pairs)))
         telling = np.flatnonzero((counted.seen >= _LEAST_MEMBERS) & (lift >= _LEAST_LIFT))

@@ -26,9 +26,9 @@ from workers.focus.classes.combined import (
 )
 from workers.focus.classes.combined.assessment import Sought
 from workers.focus.classes.combined.discovery import other_labels
-from workers.focus.classes.combined.judging import Judged, Settled, judge
 from workers.focus.classes.combined.network import chance
 from workers.focus.classes.combined.survey import among
+from workers.focus.classes.combined.weighing import Settled, Weighed, weigh
 from workers.focus.classes.spec import ClassJob, ClassResult, ClassState
 from workers.focus.facts import no_fact
 from workers.focus.job import Result
@@ -49,14 +49,14 @@ def _newer(db: Connection, job: ClassJob) -> Index:
     return index
 
 
-def _judge(
+def _weigh(
     db: Connection,
     job: ClassJob,
     found: Sequence[Evidence],
     *,
     also: Sequence[str] = (),
     settled: Settled | None = None,
-) -> Judged | None:
+) -> Weighed | None:
     """Judge all names, or with `settled` those of the newer texts; and `also` these."""
     index = Index(db) if settled is None else _newer(db, job)
     if not any(segment.live.any() for segment in index.segments):
@@ -70,22 +70,22 @@ def _judge(
     vectors = meaning.vectors_in(index.folder, files) if files else None
     work = assessment.begin(index, corpus, sought, found, vectors, spans.fitted())
     del index  # Its pages are not needed for a while, and would count as memory in use.
-    return judge(work, job.settings.assessor.rounds, settled)
+    return weigh(work, job.settings.assessor.rounds, settled)
 
 
-def _note(index: Index, judged: Judged | None, scores: Sequence[Score], job: ClassJob) -> str:
+def _note(index: Index, weighed: Weighed | None, scores: Sequence[Score], job: ClassJob) -> str:
     """What `status` should tell the user about a class."""
     notes, keys = [], {key for score in scores for key in (score.key, *score.aliases)}
     if sum(score.log_odds >= 0 for score in scores) < _STARVED:
         notes.append("Starved: too few facts to learn from. Add seeds, labels or text.")
         notes += [f"`review {job.predicate.name}` offers candidates to confirm."] * bool(scores)
-        if judged and (others := other_labels(index, judged.learner.seen, job.spec.labels)):
+        if weighed and (others := other_labels(index, weighed.learner.seen, job.spec.labels)):
             notes.append(f"Labels that suit these documents: {', '.join(others)}.")
     if lost := [seed for seed in job.spec.seeds if key(seed) not in keys]:
         notes.append(f"Seeds that no document names: {', '.join(lost[:10])}.")
     if problem := provision.current(index.folder, job.settings.encoder).problem:
         notes.append(_NO_ENCODER.format(problem))
-    if judged and (unusual := prose.note(judged.work.corpus.stream)):
+    if weighed and (unusual := prose.note(weighed.work.corpus.stream)):
         notes.append(unusual)
     return " ".join(notes)
 
@@ -96,15 +96,15 @@ def _members(scores: Sequence[Score]) -> float:
 
 def train(db: Connection, job: ClassJob) -> ClassResult:
     """Assess a class against all documents."""
-    judged = _judge(db, job, facts.hits(db, job.predicate))
+    weighed = _weigh(db, job, facts.hits(db, job.predicate))
     heap.trim()
     index = Index(db)
-    if not judged:
+    if not weighed:
         return Result(ClassState(note=_note(index, None, [], job)))
-    found = outcome.facts(index, judged)
+    found = outcome.facts(index, weighed)
     surest = sorted(found.scores, key=lambda score: -score.log_odds)[:_SEEDS]
     state = ClassState(
-        note=_note(index, judged, found.scores, job),
+        note=_note(index, weighed, found.scores, job),
         seeds=[score.spelling for score in surest if score.log_odds > 0],
         last_text=catalog.indexed_up_to(db),
         discriminators=[rule.text for rule in found.rules if rule.weight][:_SEEDS],
@@ -124,9 +124,9 @@ def update(db: Connection, job: ClassJob) -> ClassResult:
     settled = facts.log_odds(db, job.predicate)
     known = [name for at, name in facts.keys(db, job.predicate).items() if at in settled]
     earlier = Settled(settled, facts.taught(db, job.predicate))
-    if not (judged := _judge(db, job, hits, also=known, settled=earlier)):
+    if not (weighed := _weigh(db, job, hits, also=known, settled=earlier)):
         return Result(state, trained=False)
-    found = outcome.facts(index, judged)
+    found = outcome.facts(index, weighed)
     ruled = {hit.key for hit in hits}
     new = [score for score in found.scores if score.key not in settled]
     risen = [s for s in found.scores if s.key in ruled and s.log_odds > settled.get(s.key, np.inf)]
@@ -144,18 +144,18 @@ def why_not(db: Connection, job: ClassJob, named: Named) -> str:
         return f"{message} The class has not been assessed yet."
     hits = facts.hits(db, job.predicate)
     try:
-        judged = _judge(db, job, hits, also=[named.spelling])
+        weighed = _weigh(db, job, hits, also=[named.spelling])
     except OSError:  # Judging needs the cache, in a folder that this user cannot write.
         return message
     asked = identity.of_phrases([named.spelling])
-    if not judged or not len(rows := np.flatnonzero(among(asked, judged.learner.seen.pool))):
+    if not weighed or not len(rows := np.flatnonzero(among(asked, weighed.learner.seen.pool))):
         return f"{message} No document has these words."
-    row = rows[[judged.odds[rows].argmax()]]
-    probability, places = chance(judged.odds[row])[0], judged.learner.seen.pool.counts[rows].sum()
+    row = rows[[weighed.odds[rows].argmax()]]
+    probability, places = chance(weighed.odds[row])[0], weighed.learner.seen.pool.counts[rows].sum()
     verdict = "too low to be kept"
-    if outcome.kept(judged, judged.final)[row[0]]:
+    if outcome.kept(weighed, weighed.final)[row[0]]:
         verdict = "but it was passed over at first sight, or for a name that overlaps it"
-    weights = [Weight(*reason) for reason in wording.reasons(judged, row)[0]]
+    weights = [Weight(*reason) for reason in wording.reasons(weighed, row)[0]]
     summary = f"The documents have it {places:,} time{'s' * int(places != 1)}."
     summary += f" Its probability is {probability:.3f}, {verdict}."
     return "\n".join([message, summary, *reason_lines(weights)])

@@ -12,11 +12,11 @@ from storage.index.characters import plain
 from storage.index.search import Index
 from workers.focus.classes.combined import identity, places
 from workers.focus.classes.combined.inventory import Places
-from workers.focus.classes.combined.judging import Judged
 from workers.focus.classes.combined.links import Links
 from workers.focus.classes.combined.marks import Marks
 from workers.focus.classes.combined.network import chance
 from workers.focus.classes.combined.spelled import Spelled, spell
+from workers.focus.classes.combined.weighing import Weighed
 
 _SENTENCES = 3  # for a name from these log-odds; any other gets one
 _WORTH_SENTENCES = -1.4
@@ -64,25 +64,25 @@ class Occurring:
         return np.asarray(np.where(best == -np.inf, np.inf, best))
 
 
-def find(index: Index, judged: Judged, rows: Array) -> Occurring:
+def find(index: Index, weighed: Weighed, rows: Array) -> Occurring:
     """Judge every place of some rows."""
-    pool = judged.learner.seen.pool
+    pool = weighed.learner.seen.pool
     found = places.in_order(pool.places(rows))
-    odds = judged.place_odds(found)
+    odds = weighed.place_odds(found)
     return Occurring(found, spell(index, pool.stream, found), odds, places.winners(found, odds))
 
 
 def sentences(
-    index: Index, judged: Judged, marks: Marks, found: Occurring, keys: Mapping[int, str]
+    index: Index, weighed: Weighed, marks: Marks, found: Occurring, keys: Mapping[int, str]
 ) -> list[Evidence]:
     """Evidence for some rows: their best places, each under the context that marks it."""
-    pool, spelled = judged.learner.seen.pool, found.spelled
+    pool, spelled = weighed.learner.seen.pool, found.spelled
     at = np.flatnonzero(np.isin(found.places.owners, list(keys)))
     rules, lost = marks.at(found.places[at]), _LOST * ~found.won[at]
     order = np.lexsort((lost - found.odds[at], rules, lost, found.places.owners[at]))
     owners = found.places.owners[at[order]]
     turns = np.arange(len(owners)) - np.searchsorted(owners, owners)
-    order = order[turns < np.where(judged.final[owners] > _WORTH_SENTENCES, _SENTENCES, 1)]
+    order = order[turns < np.where(weighed.final[owners] > _WORTH_SENTENCES, _SENTENCES, 1)]
     at, rules = at[order], rules[order]
     segments, positions = pool.stream.tokens(found.places.starts[at])
     evidence = []

@@ -20,9 +20,9 @@ from workers.focus.classes.combined import (
     occurring,
     wording,
 )
-from workers.focus.classes.combined.judging import Judged
 from workers.focus.classes.combined.marks import ANY_CONTEXT, Marks
 from workers.focus.classes.combined.network import chance
+from workers.focus.classes.combined.weighing import Weighed
 from workers.language import variants
 from workers.language.names import key
 from workers.language.rules import instantiate
@@ -48,10 +48,10 @@ class Findings:
     occurrences: Occurrences
 
 
-def kept(judged: Judged, odds: Array) -> Array:
+def kept(weighed: Weighed, odds: Array) -> Array:
     """The rows that, with these log-odds, are likely enough to become facts."""
-    seen = judged.learner.seen
-    costly = np.sqrt(seen.pool.counts / _COMMON) + 4 * judged.work.corpus.large
+    seen = weighed.learner.seen
+    costly = np.sqrt(seen.pool.counts / _COMMON) + 4 * weighed.work.corpus.large
     costly += 10 * (seen.pool.stream.size < _FEW_PIECES)
     # Beside a far likelier "AIDS", "aids" is another word and no spelling of it.
     best = seen.spellings.most(odds[seen.spellings.others], len(odds), -np.inf)
@@ -59,13 +59,13 @@ def kept(judged: Judged, odds: Array) -> Array:
     return np.asarray((chance(odds) >= _LEAST * np.clip(costly, 1, 10)) & ~homonym)
 
 
-def _further(judged: Judged) -> tuple[list[str], list[int]]:
+def _further(weighed: Weighed) -> tuple[list[str], list[int]]:
     """The further labels whose instances are mostly likely members, and their hits."""
-    seen = judged.learner.seen
+    seen = weighed.learner.seen
     found = defaultdict(list)
     for at in np.flatnonzero(seen.hits.tiers == hits.FURTHER).tolist():
         found[seen.hits.labels[at]].append(at)
-    beliefs = np.append(chance(judged.final), 0)[seen.hit_rows]
+    beliefs = np.append(chance(weighed.final), 0)[seen.hit_rows]
     # Having been proposed counts as two members in three.
     good = sorted(k for k, at in found.items() if (beliefs[at].sum() + 2) / (len(at) + 3) >= 0.5)
     return good, [at for label in good for at in found[label] if seen.hit_rows[at] >= 0]
@@ -81,22 +81,22 @@ def _moved(score: Score, why: str, log_odds: float) -> Score:
 class _Ledger:
     """A class's scores by key, as they are corrected and merged."""
 
-    def __init__(self, judged: Judged, names: Mapping[int, str], odds: Array) -> None:
-        forms = judged.learner.seen.pool.forms
+    def __init__(self, weighed: Weighed, names: Mapping[int, str], odds: Array) -> None:
+        forms = weighed.learner.seen.pool.forms
         self.keys = {row: key(name, identity.FORMS[forms[row]]) for row, name in names.items()}
         self.scores: dict[str, Score] = {}
         self.evidence: list[Evidence] = []
         self.same: list[tuple[str, str]] = []  # an alias's key, and its fact's
         # A homonym is judged by its best sense: "Alien" in quotes, not "alien" at large.
         best = {self.keys[row]: row for row in sorted(names, key=lambda row: odds[row])}
-        seeds = set(map(key, judged.work.sought.seeds))
+        seeds = set(map(key, weighed.work.sought.seeds))
         rows = np.array(list(best.values()), np.int64)
-        accounts = wording.reasons(judged, rows)
-        traits = answered.traits(judged.learner.seen, judged.signals, judged.fit.later, rows)
+        accounts = wording.reasons(weighed, rows)
+        traits = answered.traits(weighed.learner.seen, weighed.signals, weighed.fit.later, rows)
         for (name, row), reasons, own in zip(best.items(), accounts, traits, strict=True):
-            score = Score(name, names[row], float(judged.odds[row]), reasons, (), own.tobytes())
+            score = Score(name, names[row], float(weighed.odds[row]), reasons, (), own.tobytes())
             why = "it was given as a seed" if name in seeds else "earlier documents"
-            score = _moved(score, why, float(judged.held[row]))
+            score = _moved(score, why, float(weighed.held[row]))
             why = "wherever it stands, a longer or shorter name is likelier"
             self.scores[name] = _moved(score, why, float(odds[row]))
 
@@ -148,10 +148,10 @@ class _Ledger:
 
 
 def _occurrences(
-    judged: Judged, ledger: _Ledger, found: occurring.Occurring, owners: Array
+    weighed: Weighed, ledger: _Ledger, found: occurring.Occurring, owners: Array
 ) -> Occurrences:
     """The winning places, under the rows that they belong to."""
-    pool, spelled, won = judged.learner.seen.pool, found.spelled, found.won
+    pool, spelled, won = weighed.learner.seen.pool, found.spelled, found.won
     numbers = {name: number for number, name in enumerate(ledger.scores)}
     of_row = np.zeros(len(pool), np.int64)
     of_row[list(ledger.keys)] = [numbers[name] for name in ledger.keys.values()]
@@ -165,38 +165,40 @@ def _occurrences(
         spelled.text_ids[won],
         spelled.starts[won],
         spelled.ends[won],
-        found.probabilities(judged.final)[won],
+        found.probabilities(weighed.final)[won],
         [identity.FORMS[form] for form in forms.tolist()],
     )
 
 
-def facts(index: Index, judged: Judged) -> Findings:
+def facts(index: Index, weighed: Weighed) -> Findings:
     """Everything that is stored for a class."""
-    seen, sought, marks = judged.learner.seen, judged.work.sought, Marks(judged)
-    labels, further = _further(judged)
+    seen, sought, marks = weighed.learner.seen, weighed.work.sought, Marks(weighed)
+    labels, further = _further(weighed)
     counted = [*np.flatnonzero(seen.hits.tiers != hits.FURTHER).tolist(), *further]
     ruled, rows = [seen.hits.evidence[at] for at in counted], seen.hit_rows[counted]
     few = np.isin(np.arange(len(seen.pool)), rows) & (seen.pool.counts <= _MOST_PLACES)
     # What has an answer stays a fact however unlikely, or it could no longer teach.
     told = np.zeros(len(seen.pool), bool)
-    told[list(answered.rows(seen.pool, judged.held, sought).values())] = True
-    found = occurring.find(index, judged, np.flatnonzero(kept(judged, judged.final) | few | told))
+    told[list(answered.rows(seen.pool, weighed.held, sought).values())] = True
+    found = occurring.find(
+        index, weighed, np.flatnonzero(kept(weighed, weighed.final) | few | told)
+    )
     names = {row: hit.spelling for hit, row in zip(ruled, rows.tolist(), strict=True) if row >= 0}
     ceilings = found.ceilings(len(seen.pool))
-    free = (judged.held == judged.odds) & ~told
-    shown = np.where(free, np.minimum(judged.final, ceilings), judged.final)
-    odds = judged.held + shown - judged.final
-    worth = np.isinf(ceilings) | told | (kept(judged, shown) & (shown > _RUNNER_UP))
+    free = (weighed.held == weighed.odds) & ~told
+    shown = np.where(free, np.minimum(weighed.final, ceilings), weighed.final)
+    odds = weighed.held + shown - weighed.final
+    worth = np.isinf(ceilings) | told | (kept(weighed, shown) & (shown > _RUNNER_UP))
     spelled = found.usual_spellings().items()
     names |= {row: name for row, name in spelled if worth[row] or row in names}
-    ledger = _Ledger(judged, names, odds)
+    ledger = _Ledger(weighed, names, odds)
 
     for hit, row in zip(ruled, rows.tolist(), strict=True):
         ledger.add_hit(hit, row)
     own = {hit.key for hit in ruled}
     unruled = {row: name for row, name in ledger.keys.items() if name not in own}
     ledger.evidence += [seen.hits.evidence[at] for at in further]
-    ledger.evidence += occurring.sentences(index, judged, marks, found, unruled)
+    ledger.evidence += occurring.sentences(index, weighed, marks, found, unruled)
     for hit, usual in aliases.usual_names(index.db, ruled).items():
         ledger.add_usual_name(hit, usual)
     scored = {name: score.log_odds for name, score in ledger.scores.items()}
@@ -205,7 +207,7 @@ def facts(index: Index, judged: Judged) -> Findings:
     ledger.drop_label(sought.labels[0])
 
     owners, throughout = aliases.within_documents(
-        judged, found.places.owners[found.won], texts[found.won]
+        weighed, found.places.owners[found.won], texts[found.won]
     )
     terms = {name for row, name in ledger.keys.items() if seen.pool.forms[row] == identity.TERM}
     ledger.same += aliases.by_spelling({k: s.spelling for k, s in ledger.scores.items()}, terms)
@@ -216,5 +218,5 @@ def facts(index: Index, judged: Judged) -> Findings:
     rules = {rule.text: rule for rule in learned}
     rules |= {hit.rule: StoredRule(hit.rule) for hit in ledger.evidence if hit.rule not in rules}
     scores = ledger.merged()
-    occurrences = _occurrences(judged, ledger, found, owners)
+    occurrences = _occurrences(weighed, ledger, found, owners)
     return Findings(scores, ledger.evidence, list(rules.values()), occurrences)

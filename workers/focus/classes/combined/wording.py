@@ -5,8 +5,8 @@ import numpy as np
 from storage.focus.claims import Reason
 from storage.index.arrays import Array, firsts
 from workers.focus.classes.combined import background, grammar, hits, signals
-from workers.focus.classes.combined.judging import Judged
 from workers.focus.classes.combined.primer import RIVALS
+from workers.focus.classes.combined.weighing import Weighed
 
 KINDS = ("rules", "meaning", "use", "company", "shape", "bounds")
 _SLIGHT = 0.05  # Smaller log-odds get no line of their own.
@@ -17,10 +17,10 @@ def _count(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'s' * (number != 1)}"
 
 
-def _shares(judged: Judged, rows: Array) -> Array:
+def _shares(weighed: Weighed, rows: Array) -> Array:
     """What each kind of evidence adds, as it is revealed in one order and in the reverse."""
-    network = judged.fit.later
-    inputs = network.standardised(judged.signals, rows)
+    network = weighed.fit.later
+    inputs = network.standardised(weighed.signals, rows)
     kinds = np.array([name.partition(".")[0] for name in network.names])
     shares = np.zeros((len(KINDS), len(rows)))
     for order in (KINDS, KINDS[::-1]):
@@ -30,9 +30,9 @@ def _shares(judged: Judged, rows: Array) -> Array:
     return shares
 
 
-def _rivals(judged: Judged, rows: Array) -> list[str]:
+def _rivals(weighed: Weighed, rows: Array) -> list[str]:
     """The label outside the class that suits each name best."""
-    known, seen = background.general(), judged.learner.seen
+    known, seen = background.general(), weighed.learner.seen
     labels = np.flatnonzero(seen.primer.inclusion[:RIVALS] < _RIVAL_INCLUSION)
     if not len(labels):
         return [""] * len(rows)
@@ -40,9 +40,9 @@ def _rivals(judged: Judged, rows: Array) -> list[str]:
     return [known.labels[label] for label in labels[odds.argmax(1)].tolist()]
 
 
-def _likeliest(judged: Judged, ones: Array, others: Array, merit: Array) -> list[str]:
+def _likeliest(weighed: Weighed, ones: Array, others: Array, merit: Array) -> list[str]:
     """For each row, the wording of the row of most merit that it is linked to."""
-    phrases = judged.learner.seen.pool.written
+    phrases = weighed.learner.seen.pool.written
     order = np.lexsort((-merit, ones))
     order = order[firsts(ones[order])]
     found = [""] * len(phrases)
@@ -51,23 +51,23 @@ def _likeliest(judged: Judged, ones: Array, others: Array, merit: Array) -> list
     return found
 
 
-def reasons(judged: Judged, rows: Array) -> list[list[Reason]]:
+def reasons(weighed: Weighed, rows: Array) -> list[list[Reason]]:
     """For some rows, each kind of evidence with the log-odds that it adds."""
-    seen, final = judged.learner.seen, judged.final
-    label, counts = judged.work.sought.labels[0], seen.pool.counts
+    seen, final = weighed.learner.seen, weighed.final
+    label, counts = weighed.work.sought.labels[0], seen.pool.counts
     listed, nested = seen.listed, seen.nested
-    mates = _likeliest(judged, listed.ones, listed.others, final[listed.others])
+    mates = _likeliest(weighed, listed.ones, listed.others, final[listed.others])
     overlapping = np.append(nested.ones, nested.others), np.append(nested.others, nested.ones)
     better = final[overlapping[1]] > final[overlapping[0]]
     ones, others = (side[better] for side in overlapping)
-    wholes = _likeliest(judged, ones, others, final[others])
+    wholes = _likeliest(weighed, ones, others, final[others])
     loosely = signals.documents_with_hits(seen, seen.hits.tiers != hits.OWN)
-    shares = _shares(judged, rows)
+    shares = _shares(weighed, rows)
     found = []
-    for row, rival, weights in zip(rows.tolist(), _rivals(judged, rows), shares.T, strict=True):
+    for row, rival, weights in zip(rows.tolist(), _rivals(weighed, rows), shares.T, strict=True):
         weight = dict(zip(KINDS, weights.tolist(), strict=True))
         good = {kind: value > 0 for kind, value in weight.items()}
-        own, looser = int(judged.learner.hits[row]), int(loosely[row])
+        own, looser = int(weighed.learner.hits[row]), int(loosely[row])
         texts = {
             "rules": (f"rules found it in {_count(own, 'document')}" if own else "no rule found it")
             + f", and a related label's in {looser:,}" * bool(looser),
@@ -90,11 +90,11 @@ def reasons(judged: Judged, rows: Array) -> list[list[Reason]]:
             else "it may be more or less than a whole name",
         }
         lines = [Reason(texts[kind], w) for kind, w in weight.items() if abs(w) >= _SLIGHT]
-        start = float(judged.ranked[row]) - sum(line.weight for line in lines)
+        start = float(weighed.ranked[row]) - sum(line.weight for line in lines)
         lines.insert(0, Reason(f"to start with, named {_count(int(counts[row]), 'time')}", start))
-        calibration = float(judged.odds[row] - judged.ranked[row])
+        calibration = float(weighed.odds[row] - weighed.ranked[row])
         why = "how large and complete the class looks"
-        if judged.odds[row] == grammar.CEILING:
+        if weighed.odds[row] == grammar.CEILING:
             why = grammar.REASON
         if seen.wholes[row] != row:
             why = f"it seldom stands outside {seen.pool.written[seen.wholes[row]]}"

@@ -18,7 +18,7 @@ _HALF = -3.0  # the highest log-odds of a name that is nearly always half of ano
 
 
 @dataclass(frozen=True)
-class Judged:
+class Weighed:
     """The names of one class's pool, each with its log-odds."""
 
     work: Assessment
@@ -50,7 +50,7 @@ class Settled(NamedTuple):
     taught: Mapping[str, float]  # what answers add to them
 
 
-def judge(work: Assessment, rounds: int, settled: Settled | None = None) -> Judged:
+def weigh(work: Assessment, rounds: int, settled: Settled | None = None) -> Weighed:
     """Weigh a class's candidates."""
     fit = network.fitted(with_encoder=work.vectors is not None)
     seen = work.survey(fit.scout.odds(work.scout())[0])
@@ -79,4 +79,4 @@ def judge(work: Assessment, rounds: int, settled: Settled | None = None) -> Judg
     verdicts = {one.text: one.accepted for one in sought.given.verdicts}
     final = answered.pinned(pool, held + shifts, verdicts)
     usually = usually + (final - odds) / 2
-    return Judged(work, fit, learner, signals, ranked, odds, held, final, usually)
+    return Weighed(work, fit, learner, signals, ranked, odds, held, final, usually)
