@@ -108,7 +108,7 @@ async def show_progress(runtime: Runtime) -> None:
                 display.remove_task(bars.pop(name))
             for name, (done, total) in current.items():
                 if name not in bars:
-                    bars[name] = display.add_task(name)
+                    bars[name] = display.add_task(name, total=total)
                 display.update(bars[name], completed=done, total=total)
             if drawn:
                 display.refresh()

@@ -76,7 +76,9 @@ function documentView({ id, from }) {
 
   /** A button that shows or hides one focus's marks, and counts its likely ones. */
   function switchFor({ name }) {
-    const own = shown.highlights.filter(([, , focus]) => focus === name);
+    const own = shown.highlights.filter(
+      ([, , focus, , chance]) => focus === name && chance >= FAINT,
+    );
     const likely = own.filter(([, , , , probability]) => probability >= LIKELY);
     const toggle = () => {
       if (!hidden.delete(name)) hidden.add(name);

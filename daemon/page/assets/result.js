@@ -1,6 +1,8 @@
 // One result: whether it is believed, why, and where it is named.
 
 const SENTENCES_AT_FIRST = 4;
+const NO_DOCUMENTS =
+  "`review --web` and `report --documents` show every occurrence, and the whole documents.";
 const STANDINGS = {
   accepted: () => "You accepted it, which overrides the evidence.",
   rejected: () => "You rejected it, which overrides the evidence.",
@@ -101,5 +103,6 @@ async function resultPanel(result, listing, focus) {
     aliasList(result, focus),
     passages.length > 0 && h("section", h("h3", "Evidence"), evidenceList(passages, focus)),
     LIVE && occurrenceList(result, focus),
+    !site.readable && h("p.quiet", NO_DOCUMENTS),
   ];
 }
