@@ -43,6 +43,12 @@ def _checked(weights: Path, vocabulary: Path) -> EncoderFiles:
     return EncoderFiles(str(weights), str(vocabulary), tuple(checksums))
 
 
+def is_intact(files: EncoderFiles) -> bool:
+    """Whether some files are still the default model, without the hub's slow client."""
+    paths = Path(files.weights), Path(files.vocabulary)
+    return files.is_default and all(map(Path.is_file, paths)) and _checked(*paths).is_default
+
+
 def _in_folder(folder: Path) -> EncoderFiles:
     weights = next((folder / name for name in _WEIGHTS if (folder / name).is_file()), None)
     if not weights or not (folder / _VOCABULARY).is_file():

@@ -13,7 +13,7 @@ from storage.focus.predicates import Predicate
 from storage.index import catalog
 from workers.language import hub
 from workers.language.hub import EncoderFiles
-from workers.settings import Encoder
+from workers.settings import DEFAULT_ENCODER, Encoder
 
 if TYPE_CHECKING:
     from workers.runtime.core import Runtime
@@ -29,16 +29,18 @@ class Provision(msgspec.Struct, frozen=True):
     problem: str = ""
 
 
-def obtain(model: str, download: bool) -> Provision:
-    """Find or fetch a model. Any but the default one is also tried."""
+def obtain(model: str, download: bool, before: Provision | None = None) -> Provision:
+    """Find or fetch a model, first where it was `before`. Any but the default one is also tried."""
     if not importlib.util.find_spec("onnxruntime"):  # It comes late to each new Python.
         return Provision(problem=NO_RUNTIME)
+    if before and before.files and model == DEFAULT_ENCODER and hub.is_intact(before.files):
+        return before
     try:
         files = hub.locate(model, download=download)
         if not files.is_default:
             from workers.language import encoder  # slow to import
 
-            encoder.load(files.weights, files.vocabulary)
+            encoder.load(files, None)
     except KnowItAllError as error:
         return Provision(problem=str(error))
     return Provision(files)
@@ -73,12 +75,12 @@ class Provider:
         rt, wanted = self._rt, self._rt.settings.encoder
         if rt.settings.assessor.method != "combined":
             return False
+        folder = await rt.read(catalog.folder)
         if not self._tried or self._tried[0] != wanted:
-            found = await rt.call(obtain, wanted.model, wanted.download)
+            found = await rt.call(obtain, wanted.model, wanted.download, recorded(folder))
             self._tried = wanted, found
             if found.problem:
                 structlog.get_logger().warning("encoder unavailable", problem=found.problem)
-        folder = await rt.read(catalog.folder)
         if recorded(folder) != self._tried[1]:
             folder.mkdir(exist_ok=True)
             (folder / _FILE).write_bytes(msgspec.json.encode(self._tried[1]))

@@ -16,10 +16,10 @@ from workers.language.hub import EncoderFiles
 _RIDGE = 0.01
 
 
-def _raw(files: EncoderFiles, phrases: Sequence[str]) -> Array:
+def _raw(files: EncoderFiles, phrases: Sequence[str], folder: Path | None = None) -> Array:
     from workers.language import encoder  # slow to import, and stored vectors often suffice
 
-    return encoder.load(files.weights, files.vocabulary).encode(phrases)
+    return encoder.load(files, folder if files.is_default else None).encode(phrases)
 
 
 @cache
@@ -31,12 +31,12 @@ def _translation(files: EncoderFiles) -> Array:
     return np.linalg.solve(gram, theirs.T @ unit(anchors["vectors"].astype(np.float32)))
 
 
-def encode(files: EncoderFiles, phrases: Sequence[str]) -> Array:
+def encode(files: EncoderFiles, phrases: Sequence[str], folder: Path | None = None) -> Array:
     """Vectors in the default model's space."""
-    vectors = _raw(files, phrases)
+    vectors = _raw(files, phrases, folder)
     return vectors if files.is_default else unit(vectors @ _translation(files))
 
 
 def vectors_in(folder: Path, files: EncoderFiles) -> Vectors:
     """The store of an encoder's vectors in a folder."""
-    return Vectors(folder, files.stamp, partial(encode, files))
+    return Vectors(folder, files.stamp, partial(encode, files, folder=folder))
