@@ -10,7 +10,7 @@ from daemon.plots import line_chart
 from daemon.terminal import inert, print_json, print_table
 from storage.database import Connection, snapshot
 from storage.focus import predicates
-from workers.focus.events import gold, resources
+from workers.focus.events import gold
 from workers.focus.events.evaluation import Evaluation, Levels, evaluate
 from workers.focus.events.kind import Events
 from workers.focus.events.spec import EventSpec
@@ -55,13 +55,14 @@ def evaluate_events(
             (one, configured.get(one.name.lower()) or EventSpec.of(one).gold_types)
             for one in predicates.everything(db, Events.name)
         ]
-        results = evaluate(db, resources.locate(config.settings.parser), specs, gold.read(labelled))
+        results = evaluate(db, config.settings, specs, gold.read(labelled))
     for one, _ in specs:
         if one.name not in results:
             click.echo(f"The file has no type for {one.name}; `gold_types` can name it.", err=True)
     if plots:
         for name, result in results.items():
-            _plot(name, result, plots)
+            if result.rankings:  # A table has none.
+                _plot(name, result, plots)
     if as_json:
         return print_json(results)
     for name, result in results.items():

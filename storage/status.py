@@ -20,7 +20,7 @@ def progress(db: Connection) -> dict[int, tuple[int, int, float]]:
                 OR EXISTS (SELECT 1 FROM spellings CROSS JOIN runs ON runs.id = run
                     WHERE claim_id = own.id AND count > 0 AND live)
                 OR EXISTS (SELECT 1 FROM findings WHERE id = own.id))
-            UNION ALL SELECT predicate_id, confidence, believed_at FROM triggers)
+            UNION ALL SELECT predicate_id, confidence, believed_at FROM triggers WHERE shown)
         GROUP BY predicate_id""",
         {"believed": BELIEVED, "ago": f"-{RECENT_MINUTES} minutes"},
     )

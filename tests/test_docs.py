@@ -14,6 +14,7 @@ from daemon.cli import main
 from tests.conftest import ROOT, Project
 
 PAGES = {p.name: p.read_text("utf-8") for p in [ROOT / "README.md", *ROOT.glob("docs/*.md")]}
+TABLE = "mkdir deals"  # where the tutorial's second part begins
 
 
 def blocks(language, *names):
@@ -21,11 +22,13 @@ def blocks(language, *names):
     return [block for name in names or sorted(PAGES) for block in pattern.findall(PAGES[name])]
 
 
-def follow(project, name):
+def follow(project, name, since="", until=""):
     """Run a page's `sh` blocks. Those marked `console` need a terminal, a network or root."""
     shell = f'knowitall-daemon() {{ {shlex.quote(sys.executable)} -m daemon "$@"; }}\n'
+    script = "".join(blocks("sh", name))
+    script = script[script.index(since) : script.index(until) if until else None]
     done = subprocess.run(
-        ["bash", "-e", "-c", shell + "".join(blocks("sh", name))],
+        ["bash", "-e", "-c", shell + script],
         cwd=project.folder,
         env=project.env,
         capture_output=True,
@@ -43,7 +46,7 @@ def sample(tmp_path_factory):
 
 
 def test_the_tutorial_gives_its_list(project):
-    assert "Roquefort" in follow(project, "tutorial.md")
+    assert "Roquefort" in follow(project, "tutorial.md", until=TABLE)
     exported = (project.folder / "cheeses.csv").read_text("utf-8")
     assert "Cheese,Manchego," in exported
     assert not project.instances("Cheese", 0.9) & {"Sauternes", "Rioja", "March", "Soft"}
@@ -53,6 +56,16 @@ def test_the_tutorial_gives_its_list(project):
         subprocess.check_output([sys.executable, "-c", code], cwd=project.folder)
         == b"(Pecorino,)\n"
     )
+
+
+def test_the_tutorial_gives_its_table(project):
+    pytest.importorskip("tests.test_events")  # which skips without the parser's model
+    follow(project, "tutorial.md", since=TABLE)
+    lines = (project.folder / "deals/acquisitions.csv").read_text("utf-8-sig").splitlines()
+    [shown] = blocks("csv", "tutorial.md")
+    assert {tuple(line.split(",")[:4]) for line in lines} == {
+        tuple(line.split(",")) for line in shown.splitlines()
+    }
 
 
 def test_the_sample_is_named_without_its_installed_path(sample):
@@ -71,7 +84,7 @@ def test_every_query_runs(sample):
 
 def test_the_views_have_the_documented_columns(sample):
     views = re.findall(r"^\| `(\w+)` \| an? [^|]*\| (`.*) \|$", PAGES["sql.md"], re.MULTILINE)
-    assert len(views) == 7
+    assert len(views) == 9
     for view, columns in views:
         actual = sample.sql("SELECT name FROM pragma_table_info(?)", view)
         assert set(re.findall(r"\w+", columns)) == {name for (name,) in actual}, view

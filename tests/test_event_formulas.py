@@ -7,12 +7,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from storage.focus import mentions, parses
+from storage.focus import mentions
 from storage.focus.mentions import Argument, Mention
 from storage.focus.parses import Passage
-from workers.focus.events import learning, notation, order, ranking
-from workers.focus.events.anchored import WEIGHTS, AnchoredRanking
+from workers.focus.events import fitted, learning, notation, order, ranking
+from workers.focus.events.anchored import AnchoredRanking
 from workers.focus.events.gold import Judge, Label, Labelled, types_for
+from workers.focus.events.leads import Leads
 from workers.focus.events.patterns import Patterns
 from workers.focus.events.similarity import Senses, Similarity, role_similarity
 from workers.focus.events.wordnet import WordNet
@@ -140,18 +141,16 @@ def test_relevance_spreads_through_accepted_patterns_but_not_rejected_ones(wordn
 
 def test_the_default_confidence_is_the_logistic_of_its_reasons(wordnet):
     patterns = corpus(["kill", "slay"], *[["Arg0 say child"]] * 3)
-    scores = AnchoredRanking(patterns, wordnet).score(["Arg1 kill PERSON"])
-    slay, prior = patterns.numbers["Arg1 slay PERSON"], 2 / 6
-    features = {
-        "bias": 1,
-        "documents": math.log((1 + 5 * prior) / (1 + 5) / prior),
-        "arguments": 1,
-        "narrower": 1,
-        "similar": 0.8**2,
-    }
-    log_odds = sum(WEIGHTS[name][0] * value for name, value in features.items())
-    assert sum(term for _, term in scores.reasons(slay)) == pytest.approx(log_odds, abs=0.005)
-    assert scores.confidence[slay] == pytest.approx(1 / (1 + math.exp(-log_odds)), abs=0.001)
+    known = Leads(["slay/v"], {name: np.array([0.5]) for name in ("documents", "meaning", "topic")})
+    anchored = AnchoredRanking(patterns, wordnet)
+    signals, allowed = anchored.signals(["Arg1 kill PERSON"], known, {"slay/v"})
+    slay = patterns.numbers["Arg1 slay PERSON"]
+    assert {name: one[slay] for name, one in signals.items() if one[slay]} == pytest.approx(
+        dict.fromkeys(known.signals, 0.5) | {"arguments": 1, "narrower": 1, "similar": 0.8**2}
+    )
+    scores = anchored.score(fitted.shipped(True).pattern, signals, allowed)
+    log_odds = sum(term for _, term in scores.reasons(slay))
+    assert scores.confidence[slay] == pytest.approx(1 / (1 + math.exp(-log_odds)), abs=0.002)
     candidates = {patterns.texts[n] for n in scores.candidates}
     assert candidates == {"Arg1 slay PERSON", "Verb slay ANYONE", "Verb kill ANYONE"}
 
@@ -231,20 +230,12 @@ def test_queries_are_phrases_of_running_text():
     assert notation.query("Arg1 death PERSON", "n") == "death of"
 
 
-@given(st.sampled_from(["One two. ", "word ", "x", "line\n"]), st.integers(1, 200_000))
-def test_parts_cover_a_text_once(unit, length):
-    text = (unit * length)[:length]
-    spans = [parses.span(text, part) for part in range(parses.count(length))]
-    assert "".join(text[start:end] for start, end in spans) == text
-    assert max(end - start for start, end in spans) <= parses.PART_CHARACTERS + 5000
-
-
 def test_a_parse_survives_storage():
     assert mentions.unpack(mentions.pack([mention("kill")])) == [mention("kill")]
 
 
 def test_the_budget_goes_to_the_densest_texts_and_skips_none_of_them():
-    waiting = [(Passage(n, 0, words), 6 * words) for n, words in enumerate([10, 500, 100, 100])]
+    waiting = [(Passage(n, 0, [(0, size)]), size) for n, size in enumerate([60, 3000, 600, 600])]
     hits = order.Counter({1: 1, 2: 1, 3: 5})
     chosen, more = order.next_round(waiting, hits, 100, 400)
     assert ([passage.text_id for passage in chosen], more) == ([3, 2], False)

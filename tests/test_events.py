@@ -73,17 +73,19 @@ def words(project, event="Die"):
         ("Two of the sailors were rescued.", "Arg1 rescue PERSON"),
         ("The king is dead.", "Arg1 dead PERSON"),
         ("The president stepped down.", "Arg0 step_down PERSON"),
+        ("They sold the state-owned bank.", "Arg0 own GPE, Arg1 own bank"),
+        ("Two men were killed and six soldiers wounded.", "Arg1 wound PERSON"),
         ("Ann Hooker left. Troops followed Hooker.", "Arg1 follow PERSON"),
     ],
 )
 def test_patterns_have_logical_roles_lemmas_and_types(sentence, expected):
-    [found] = parser.parse(FOUND, [(sentence, 0)])
+    [(found, _)] = parser.parse_whole(FOUND, [sentence])
     assert set(expected.split(", ")) <= {p for mention in found for p in mention.patterns()}
 
 
 def test_odd_text_parses_to_nothing_or_to_whole_patterns():
     texts = ["", " \n", "x" * 100_000, "He\tleft\xa0 the  \u2028room\x00.", "— * _ …"]
-    found = parser.parse(FOUND, [(text, 0) for text in texts])
+    found = [one.mentions for one in parser.parse_whole(FOUND, texts)]
     assert found[:3] == [[], [], []]
     assert {len(text.split(" ")) for text in Patterns(found).texts} == {3}
 
@@ -93,6 +95,7 @@ def test_odd_text_parses_to_nothing_or_to_whole_patterns():
     [
         ("Police said that rebels killed three people.", ["Arg0 kill PERSON", "Arg1 kill PERSON"]),
         ("They celebrated the [birth] of a child.", ["Arg1 birth PERSON"]),
+        ("The company agreed to acquire a bank.", ["Arg0 acquire ORG"]),
         ("Very nice!", []),
     ],
 )
@@ -189,7 +192,8 @@ def test_rows_follow_files_verdicts_and_pauses_and_nothing_is_parsed_twice(proje
     project.run("reject", "Die", "Arg1 die PERSON")
     project.run("accept", "Die", "arg0 plant person")
     project.run("reject", "Die", "Verb murder *")
-    assert "not a pattern" in project.run("reject", "Die", "17", status=2).stderr
+    assert "no row 17" in project.run("reject", "Die", "17", status=2).stderr
+    assert "nor a pattern" in project.run("reject", "Die", "murder", status=2).stderr
     project.run("stop")
     (project.folder / "docs/storm.txt").unlink()
     project.write(
@@ -203,7 +207,7 @@ def test_rows_follow_files_verdicts_and_pauses_and_nothing_is_parsed_twice(proje
         ("garden.txt", "planted"),
     }
     assert words(project, "Hire") == set()
-    assert not project.sql("SELECT * FROM event_patterns WHERE pattern LIKE 'Verb murder %'")
+    assert not project.sql("SELECT * FROM rules WHERE text LIKE 'Verb murder %'")
     assert len(set(project.sql("SELECT id FROM parses")) - parsed) == 1
     project.run("resume", "Hire")
     assert "parsed" not in {event["event"] for event in project.finish()}
@@ -256,10 +260,10 @@ def test_a_damaged_model_stops_the_run_and_blames_no_document(project):
     assert project.sql("SELECT * FROM failures") == []
 
 
-def test_an_event_of_format_1_is_learned_again_from_its_stored_parses(project):
+def test_an_event_of_format_1_gets_the_same_rows_and_their_status(project):
     format1.restore(project.db)
-    rows, parsed = project.sql(ROWS), project.sql("SELECT * FROM parses")
+    rows = project.sql(ROWS)
     project.write("config.toml", format1.EVENT)
     assert "patterns learned" in {event["event"] for event in project.finish()}
-    assert [row[:-1] for row in project.sql(ROWS)] == [row[:-1] for row in rows] != []
-    assert set(parsed) <= set(project.sql("SELECT * FROM parses"))
+    assert [row[:5] for row in project.sql(ROWS)] == [row[:5] for row in rows] != []
+    assert project.sql("SELECT DISTINCT status FROM events") == [("actual",)]

@@ -13,7 +13,8 @@ from tests import format1
 from tests.network import serving
 
 VIEWS = ("facts", "evidence", "relations", "relation_evidence", "events", "event_arguments")
-KEPT = ("verdicts", "documents", "bodies", "pages", "parses", "spending", "event_patterns", "rules")
+KEPT = ("verdicts", "documents", "bodies", "pages", "spending", "event_patterns", "rules")
+WIDTHS = {"documents": 8, "events": 14, "event_arguments": 5, "event_patterns": 9}
 # Kills itself as SQLite begins the statement of that number, counted over the whole upgrade.
 KILLED_UPGRADE = """
 import itertools, os, pathlib, signal, sqlite3, sys
@@ -32,7 +33,9 @@ print(next(numbers))
 
 
 def contents(project):
-    return {name: sorted(project.sql(f"SELECT * FROM {name}"), key=str) for name in VIEWS + KEPT}
+    """The columns that format 1 had. Later ones come after them."""
+    whole = {name: project.sql(f"SELECT * FROM {name}") for name in VIEWS + KEPT}
+    return {n: sorted((r[: WIDTHS.get(n)] for r in rows), key=str) for n, rows in whole.items()}
 
 
 def schema(path):
@@ -84,7 +87,7 @@ def test_the_crawl_goes_on_and_verdicts_hold(project):
     with serving(format1.ROUTES) as server:
         host = server.url.removeprefix("http://")
         format1.restore(project.db, host)
-        events = project.sql("SELECT * FROM events")
+        events = contents(project)["events"]
         project.write("config.toml", (format1.CONFIG + format1.SITE).format(host=host))
         project.finish()
     fetched = {path.strip("/") for path in server.asked} & set(format1.TOWNS)
@@ -92,7 +95,7 @@ def test_the_crawl_goes_on_and_verdicts_hold(project):
     assert project.instances("City") >= set(format1.TOWNS)
     judged = project.sql("SELECT instance, probability FROM facts WHERE verdict IS NOT NULL")
     assert sorted(judged) == [("Atlantis", 1), ("London", 0)]
-    assert project.sql("SELECT * FROM events") == events
+    assert contents(project)["events"] == events
     assert project.sql("SELECT * FROM failures") == []
 
 

@@ -6,11 +6,14 @@ from datetime import UTC, datetime, timedelta
 import click
 import msgspec
 
+from daemon import records
 from daemon.commands.common import Setup, json_option, with_setup
 from daemon.terminal import inert, print_json, print_table
 from storage.errors import UsageError
+from storage.focus.tables import apart
 from workers.focus import kinds
 
+_IN_PLACE_OF_COLUMNS = ("word", "participants")  # A table's own columns say it better.
 _UNITS = {"s": "seconds", "m": "minutes", "h": "hours", "d": "days", "w": "weeks"}
 
 
@@ -44,12 +47,14 @@ def list_facts(
     moment = _moment(since) if since else None
     most = (limit if limit is not None or as_json else 50) or None
     rows = kind.rows(db, predicate, least, moment, most)
-    shown = [{column: getattr(row, column) for column in kind.columns} for row in rows]
+    named = kind.named_columns(predicate)
+    own = [one for one in kind.columns if not (named and one in _IN_PLACE_OF_COLUMNS)]
+    shown = [{apart(one, named, "row"): getattr(row, one) for one in own} for row in rows]
     if as_json:
-        return print_json(
-            [msgspec.to_builtins(row) | more for row, more in zip(rows, shown, strict=True)]
-        )
-    print_table(shown)
+        whole = records.of_rows(db, predicate, rows).records
+        return print_json([{**row, **more} for row, more in zip(whole, shown, strict=True)])
+    cells = ({one: kind.cells(row).get(one, "") for one in named} for row in rows)
+    print_table([own | more for own, more in zip(cells, shown, strict=True)])
     if not rows:
         click.echo(f"Nothing to list for {predicate.name}. `status` shows progress.", err=True)
     elif limit is None and len(rows) == most:

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import msgspec
 import xxhash
@@ -11,6 +11,8 @@ from storage.database import Connection
 from storage.focus.claims import BELIEVED
 from storage.focus.predicates import Predicate
 from storage.ingest import documents
+
+Status = Literal["actual", "planned", "denied", "general"]
 
 
 class Trigger(NamedTuple):
@@ -23,8 +25,26 @@ class Trigger(NamedTuple):
     word: str
     start: int
     pattern: str
+    prior: float  # its probability before any verdict
+    arguments: str  # JSON: [[role, text, type, start]], and in a table each one's probability
+    patterns: str  # JSON: all that match it
+    reasons: str  # JSON: [[text, log-odds]], if it has others than its pattern's
+    status: Status
+    merged_id: int
+
+
+_CHANGING = Trigger._fields[Trigger._fields.index("pattern") :]
+
+
+class Standing(NamedTuple):
+    """What verdicts need to know of a trigger, and what they decide."""
+
+    id: int
+    pattern: str
+    patterns: str
+    prior: float
     confidence: float
-    arguments: str  # JSON: [[role, text, type, start]]
+    shown: bool
 
 
 class Pattern(NamedTuple):
@@ -38,6 +58,7 @@ class Pattern(NamedTuple):
     example_text: int
     example_start: int
     example_end: int
+    vector: bytes = b""
 
 
 class Participant(msgspec.Struct, frozen=True):
@@ -68,6 +89,8 @@ class Event(msgspec.Struct, frozen=True):
     url: str | None
     title: str
     page: int | None
+    status: Status | None
+    merged_id: int
     arguments: list[Participant]
 
     @property
@@ -80,11 +103,31 @@ class Event(msgspec.Struct, frozen=True):
 
     @property
     def remarks(self) -> list[str]:
-        return list(map(str, self.arguments))
+        unusual = [self.status] if self.status and self.status != "actual" else []
+        return [*unusual, *map(str, self.arguments)]
 
     @property
     def participants(self) -> str:
-        return "; ".join(self.remarks)
+        return "; ".join(map(str, self.arguments))
+
+    @property
+    def cells(self) -> dict[str, str]:
+        """The text in each role."""
+        roles = {one.role: None for one in self.arguments}
+        return {role: "; ".join(a.text for a in self.arguments if a.role == role) for role in roles}
+
+
+class Merged(msgspec.Struct, frozen=True):
+    """A row of the view `merged_events`."""
+
+    id: int
+    event: str
+    probability: float
+    status: Status | None
+    reports: int
+    documents: list[str]
+    sources: list[tuple[str, str]]  # each report's document and sentence
+    columns: dict[str, str]
 
 
 def identifier(predicate: Predicate, digest: bytes, start: int) -> int:
@@ -92,26 +135,51 @@ def identifier(predicate: Predicate, digest: bytes, start: int) -> int:
     return xxhash.xxh3_64_intdigest(f"{predicate.name} {start} ".encode() + digest) % 10**15
 
 
-def versions(db: Connection, predicate: Predicate) -> dict[int, tuple[str, float]]:
-    """The pattern and confidence of each stored row, by id."""
-    query = "SELECT id, pattern, confidence FROM triggers WHERE predicate_id = ?"
-    return {row[0]: (row[1], row[2]) for row in db.execute(query, [predicate.id])}
+def versions(db: Connection, predicate: Predicate) -> dict[int, tuple[object, ...]]:
+    """What can change in each stored trigger, by id: its fields from `pattern` on."""
+    query = f"SELECT id, {', '.join(_CHANGING)} FROM triggers WHERE predicate_id = ?"
+    return {row[0]: tuple(row[1:]) for row in db.execute(query, [predicate.id])}
+
+
+def version(trigger: Trigger) -> tuple[object, ...]:
+    return trigger[-len(_CHANGING) :]
 
 
 def put(db: Connection, predicate: Predicate, triggers: Iterable[Trigger]) -> None:
-    """Add or update rows, except those whose text has been deleted meanwhile."""
+    """Add or update triggers, unless their text is gone. New ones are hidden until `settle`."""
+    names, values = ", ".join(_CHANGING), ", ".join(f":{name}" for name in _CHANGING)
     for one in triggers:
         if sentence := documents.add_sentence(db, one.text_id, one.sentence_start, one.sentence):
             db.execute(
-                """INSERT INTO triggers VALUES (:id, :predicate, :sentence, :word, :start, :pattern,
-                    :confidence, :arguments,
-                    iif(:confidence >= :believed, strftime('%Y-%m-%dT%H:%M:%SZ'), NULL))
-                ON CONFLICT DO UPDATE SET pattern = :pattern, confidence = :confidence,
-                    believed_at = iif(:confidence >= :believed,
-                        coalesce(believed_at, excluded.believed_at), NULL)""",
-                one._asdict()
-                | {"predicate": predicate.id, "sentence": sentence, "believed": BELIEVED},
+                f"""INSERT INTO triggers
+                    (id, predicate_id, sentence_id, word, start, confidence, shown, {names})
+                VALUES (:id, :predicate, :sentence, :word, :start, :prior, 0, {values})
+                ON CONFLICT DO UPDATE SET ({names}) = ({values})""",
+                one._asdict() | {"predicate": predicate.id, "sentence": sentence},
             )
+
+
+def standings(db: Connection, predicate: Predicate) -> list[Standing]:
+    """Every trigger, shown or not."""
+    query = f"SELECT {', '.join(Standing._fields)} FROM triggers WHERE predicate_id = ?"
+    return [Standing(*row) for row in db.execute(query, [predicate.id])]
+
+
+def settle(db: Connection, decided: Iterable[Standing]) -> None:
+    """Store what verdicts have made of some triggers."""
+    db.executemany(
+        f"""UPDATE triggers SET confidence = ?2, shown = ?3, believed_at = iif(
+            ?3 AND ?2 >= {BELIEVED}, coalesce(believed_at, strftime('%Y-%m-%dT%H:%M:%SZ')), NULL)
+        WHERE id = ?1""",
+        [(one.id, one.confidence, one.shown) for one in decided],
+    )
+
+
+def judgement(db: Connection, predicate: Predicate, trigger_id: int) -> tuple[float, str] | None:
+    """A trigger's prior and its reasons, if there is such a trigger."""
+    query = "SELECT prior, reasons FROM triggers WHERE id = ? AND predicate_id = ?"
+    row = db.execute(query, [trigger_id, predicate.id]).fetchone()
+    return (row[0], row[1]) if row else None
 
 
 def delete(db: Connection, ids: Iterable[int]) -> None:
@@ -122,7 +190,7 @@ def set_patterns(db: Connection, predicate: Predicate, patterns: Sequence[Patter
     """Replace an event's patterns."""
     db.execute("DELETE FROM event_patterns WHERE predicate_id = ?", [predicate.id])
     db.executemany(
-        "INSERT INTO event_patterns VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        "INSERT INTO event_patterns VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
         [(predicate.id, *pattern) for pattern in patterns],
     )
 
@@ -167,3 +235,14 @@ def ranked(
         for row in rows
         for arguments in [json.loads(row["arguments"])]
     ]
+
+
+def merged(db: Connection, predicate: Predicate, least: float) -> list[Merged]:
+    """Rows of the `merged_events` view, the likeliest first."""
+    rows = db.execute(
+        """SELECT * FROM merged_events WHERE event = ? AND probability >= ?
+        ORDER BY probability DESC, id""",
+        [predicate.name, least],
+    )
+    packed = ("documents", "sources", "columns")
+    return [msgspec.convert({**r, **{k: json.loads(r[k]) for k in packed}}, Merged) for r in rows]

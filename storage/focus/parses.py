@@ -1,92 +1,107 @@
-"""Passages, and their stored parses. A long text is parsed in parts, each a bounded unit."""
+"""Passages, and their stored parses. Only the sentences that some event wants are parsed."""
 
-import re
-from collections.abc import Iterator, Sequence
+import json
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from itertools import groupby
 from typing import NamedTuple
 
 import msgspec
 
 from storage import failures
 from storage.database import Connection
+from storage.focus import mentions, trees
+from storage.focus.mentions import Mention
+from storage.focus.trees import Tree
 
-PART_CHARACTERS = 60_000
+PART_CHARACTERS = 60_000  # A long text is parsed in parts, each a bounded unit of work.
 WORD_CHARACTERS = 6  # A passage's cost must be known before it is read, so length stands for it.
-_SLACK = 5_000
-_CUTS = (re.compile(r"\n"), re.compile(r"[.!?] (?=[A-Z])"), re.compile(r" "))
+MAX_SENTENCE_CHARACTERS = 3000  # A longer one is a table or a blob, and is slow to parse.
+Span = tuple[int, int]
+Wanted = Mapping[int, Collection[Span]]  # sentences, by the id of their text
 
 
 class Passage(NamedTuple):
+    """Sentences that begin in one part of a text."""
+
     text_id: int
     part: int
-    words: int
+    sentences: Sequence[Span]
 
     def __str__(self) -> str:
         return f"text {self.text_id} part {self.part}"
 
+    @property
+    def words(self) -> int:
+        """What it takes from the budget."""
+        return -(-sum(end - start for start, end in self.sentences) // WORD_CHARACTERS)
+
 
 class Parse(NamedTuple):
-    id: int
+    """What is stored for one part of a text, which may have been parsed in several turns."""
+
     text_id: int
     digest: bytes
-    mentions: bytes
+    packed: Sequence[tuple[bytes, bytes]]
+    only: Collection[Span] | None  # Other sentences are left out.
+
+    def mentions(self) -> list[Mention]:
+        found = (one for packed, _ in self.packed for one in mentions.unpack(packed))
+        kept = (one for one in found if self.only is None or one.sentence in self.only)
+        return sorted(kept, key=lambda one: one.start)
+
+    def trees(self) -> list[Tree]:
+        found = (one for _, packed in self.packed for one in trees.unpack(packed))
+        kept = (one for one in found if self.only is None or one.span in self.only)
+        return sorted(kept, key=lambda one: one.start)
 
 
-def _cut(text: str, part: int) -> int:
-    at = part * PART_CHARACTERS
-    found = (pattern.search(text, at, at + _SLACK) for pattern in _CUTS)
-    return next((match.end() for match in found if match), at) if part else 0
+def can_parse(sentence: Span) -> bool:
+    return sentence[1] - sentence[0] <= MAX_SENTENCE_CHARACTERS
 
 
-def span(text: str, part: int) -> tuple[int, int]:
-    """Where a part lies. It is cut at a line break or a sentence's end, if one is near."""
-    return _cut(text, part), min(_cut(text, part + 1), len(text))
-
-
-def count(length: int) -> int:
-    """How many parts a text of that length has."""
-    return -(-length // PART_CHARACTERS)
-
-
-def waiting(db: Connection) -> list[tuple[Passage, int]]:
-    """Every passage with no parse that is not set aside, with the length of its whole text.
+def waiting(db: Connection, wanted: Wanted) -> list[tuple[Passage, int]]:
+    """The wanted sentences that are neither parsed nor set aside, each with its text's length.
 
     The order depends on the texts' content alone, not on when each arrived.
     """
-    done = {tuple(row) for row in db.execute("SELECT text_id, part FROM parses")}
+    done = defaultdict[int, set[int]](set)
+    for text_id, starts in db.execute("SELECT text_id, starts FROM parses"):
+        done[text_id].update(json.loads(starts))
     set_aside, found = failures.keys(db, "parse"), []
     for text_id, length in db.execute("SELECT id, length FROM texts ORDER BY digest"):
-        for part in range(count(length)):
-            size = min(PART_CHARACTERS, length - part * PART_CHARACTERS)
-            passage = Passage(text_id, part, -(-size // WORD_CHARACTERS))
-            if (text_id, part) not in done and str(passage) not in set_aside:
+        spans = filter(can_parse, sorted(wanted.get(text_id, ())))
+        left = (span for span in spans if span[0] not in done[text_id])
+        for part, some in groupby(left, key=lambda span: span[0] // PART_CHARACTERS):
+            if str(passage := Passage(text_id, part, list(some))) not in set_aside:
                 found.append((passage, length))
     return found
 
 
-def add(db: Connection, parsed: Sequence[tuple[Passage, bytes]]) -> None:
-    """Store parses, except those whose text has been deleted meanwhile."""
+def add(db: Connection, parsed: Sequence[tuple[Passage, bytes, bytes]]) -> None:
+    """Store mentions and trees, except those whose text has been deleted meanwhile."""
     db.executemany(
-        """INSERT OR IGNORE INTO parses (text_id, part, words, mentions)
-        SELECT id, ?2, ?3, ?4 FROM texts WHERE id = ?1""",
-        [(*passage, mentions) for passage, mentions in parsed],
+        """INSERT OR IGNORE INTO parses (text_id, part, words, starts, mentions, trees)
+        SELECT id, ?2, ?3, ?4, ?5, ?6 FROM texts WHERE id = ?1""",
+        [
+            (one.text_id, one.part, one.words, json.dumps([at for at, _ in one.sentences]), *packed)
+            for one, *packed in parsed
+        ],
     )
 
 
-def stored(db: Connection, after: int = 0) -> Iterator[Parse]:
+def stored(db: Connection, wanted: Wanted | None = None, after: int = 0) -> Iterator[Parse]:
     """The parses made after one, in an order that depends on their content alone."""
     rows = db.execute(
-        """SELECT p.id, text_id, digest, mentions FROM parses p JOIN texts t ON t.id = text_id
+        """SELECT text_id, digest, part, p.id FROM parses p JOIN texts t ON t.id = text_id
         WHERE p.id > ? ORDER BY digest, part""",
         [after],
     )
-    return (Parse(*row) for row in rows)
-
-
-def of_digest(db: Connection, digest: bytes) -> list[bytes]:
-    """The parsed parts of the text with that digest."""
-    query = """SELECT mentions FROM parses JOIN texts t ON t.id = text_id WHERE digest = ?
-        ORDER BY part"""
-    return [mentions for (mentions,) in db.execute(query, [digest])]
+    query = "SELECT mentions, trees FROM parses WHERE id = ?"
+    for (text_id, digest, _), group in groupby(rows.fetchall(), key=lambda row: row[:3]):
+        if wanted is None or text_id in wanted:
+            packed = [tuple(db.execute(query, [row[3]]).fetchone()) for row in group]
+            yield Parse(text_id, digest, packed, None if wanted is None else wanted[text_id])
 
 
 def size(db: Connection) -> tuple[int, int]:
@@ -111,12 +126,14 @@ class Budget(msgspec.Struct, frozen=True):
 
 def budget(db: Connection) -> Budget | None:
     """Against the budget that the daemon last worked with, once it has worked on an event."""
-    if (words := db.execute("SELECT words FROM parse_budget").fetchone()[0]) is None:
-        return None
+    words, unparsed = db.execute("SELECT words, unparsed FROM parse_budget").fetchone()
     spent, _ = size(db)
-    query = "SELECT count(*) FROM texts WHERE id NOT IN (SELECT text_id FROM parses)"
-    return Budget(words, spent, max(words - spent, 0), db.execute(query).fetchone()[0])
+    return None if words is None else Budget(words, spent, max(words - spent, 0), unparsed)
 
 
-def set_budget(db: Connection, words: int) -> None:
-    db.execute("UPDATE parse_budget SET words = ?1 WHERE words IS NOT ?1", [words])
+def set_budget(db: Connection, words: int, unparsed: int) -> None:
+    """Record the budget, and how many documents have wanted sentences that are not parsed."""
+    db.execute(
+        "UPDATE parse_budget SET words = ?1, unparsed = ?2 WHERE (words, unparsed) IS NOT (?1, ?2)",
+        [words, unparsed],
+    )

@@ -84,7 +84,8 @@ def yields(db: Connection, predicate_id: int, *, learned: bool) -> list[tuple[st
     rows = db.execute(
         """SELECT text, (SELECT count(*) FROM extractions WHERE rule_id = r.id) AS found
         FROM rules r WHERE predicate_id = ?1 AND learned = ?2 AND found
-        UNION ALL SELECT pattern, count(*) FROM triggers WHERE predicate_id = ?1 AND ?2 GROUP BY 1
+        UNION ALL SELECT pattern, count(*) FROM triggers
+        WHERE predicate_id = ?1 AND ?2 AND shown GROUP BY 1
         ORDER BY 2 DESC, 1""",
         [predicate_id, learned],
     )

@@ -11,6 +11,7 @@ import msgspec
 
 from storage.database import Connection
 from storage.errors import UsageError
+from storage.focus.events import Merged
 from storage.focus.facts import Weight
 from storage.focus.occurrences import Occurrence
 from storage.focus.predicates import Inputs, Predicate
@@ -181,6 +182,10 @@ class Kind(ABC, Generic[Sp, St, R]):
     def cells(self, row: R) -> Mapping[str, str]:
         """A row's text in each named column that it fills."""
         return {}
+
+    def merged(self, db: Connection, predicate: Predicate, least: float) -> Sequence[Merged]:
+        """One row for all the reports of each event."""
+        raise UsageError(f"Only an event has reports to merge, and {predicate.name} is none.")
 
     @abstractmethod
     def quotes(

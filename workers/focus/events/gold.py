@@ -8,13 +8,9 @@ from typing import NamedTuple
 import msgspec
 import numpy as np
 
-from storage.database import Connection
 from storage.errors import UsageError
-from storage.focus import mentions, parses
-from storage.focus.mentions import Mention
 from storage.index.arrays import Array
 from storage.index.tokens import sentences
-from storage.ingest import documents
 from workers.focus.events import parser
 from workers.focus.events.patterns import Patterns
 from workers.focus.events.resources import Resources
@@ -68,24 +64,13 @@ def types_for(name: str, given: Sequence[str], labelled: Sequence[Labelled]) -> 
 
 
 @lru_cache(maxsize=2)
-def _parse(resources: Resources, texts: tuple[str, ...]) -> dict[str, list[Mention]]:
-    passages = [(text, part) for text in texts for part in range(parses.count(len(text)))]
-    found: dict[str, list[Mention]] = {text: [] for text in texts}
-    for (text, _), parsed in zip(passages, parser.parse(resources, passages), strict=True):
-        found[text] += parsed
-    return found
+def _parse(resources: Resources, texts: tuple[str, ...]) -> Patterns:
+    return Patterns(one.mentions for one in parser.parse_whole(resources, texts))
 
 
-def patterns_of(db: Connection, resources: Resources, labelled: Sequence[Labelled]) -> Patterns:
-    """The patterns in labelled documents. Only those with no stored parse are parsed."""
-    known = {}
-    for document in labelled:
-        parts = parses.of_digest(db, documents.pack(documents.Document("", document.text)).digest)
-        if len(parts) == parses.count(len(document.text)):
-            known[document.text] = [one for part in parts for one in mentions.unpack(part)]
-    if missing := tuple(dict.fromkeys(one.text for one in labelled if one.text not in known)):
-        known |= _parse(resources, missing)
-    return Patterns(known[document.text] for document in labelled)
+def patterns_of(resources: Resources, labelled: Sequence[Labelled]) -> Patterns:
+    """The patterns in labelled documents, all of whose sentences are parsed."""
+    return _parse(resources, tuple(document.text for document in labelled))
 
 
 class Figures(NamedTuple):

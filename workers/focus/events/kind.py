@@ -1,6 +1,5 @@
-"""Events as a kind of focus. A row is one mention, and verdicts are on patterns."""
+"""Events as a kind of focus. A row is one report, and verdicts are on rows or on patterns."""
 
-import math
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -8,15 +7,18 @@ from typing import TYPE_CHECKING
 
 from storage.database import Connection
 from storage.errors import UsageError
-from storage.focus import claims, events, parses
-from storage.focus.events import Event
+from storage.focus import events, parses, predicates, tables
+from storage.focus.events import Event, Merged
 from storage.focus.predicates import Inputs, Predicate
 from storage.focus.quotes import Quote
+from storage.index import catalog
+from storage.ingest import documents
+from workers.focus.classes import provision
 from workers.focus.events import explanations, resources
-from workers.focus.events.notation import as_pattern
+from workers.focus.events.notation import ROW_ID, as_pattern
 from workers.focus.events.spec import EventJob, EventResult, EventSpec
-from workers.focus.job import State
-from workers.focus.kind import Explanation, Kind, Named, Prepare, Question
+from workers.focus.job import SMALL_CHARACTERS, State
+from workers.focus.kind import Explanation, Kind, Named, Prepare, Question, Unknown
 from workers.settings import Settings
 
 if TYPE_CHECKING:
@@ -31,12 +33,18 @@ class PatternQuestion(Question, frozen=True, kw_only=True):
 class Events(Kind[EventSpec, State, Event]):
     name, table = "event", "events"
     spec_type, state_type, row_type = EventSpec, State, Event
-    columns = ("id", "probability", "word", "participants", "document")
+    columns = ("id", "probability", "status", "word", "participants", "document")
     small = 200_000  # parsed words
 
     def complete(self, name: str, spec: EventSpec, settings: Settings) -> EventSpec:
         resources.check(settings.parser)
         return spec
+
+    def install(self, db: Connection, predicate: Predicate) -> None:
+        tables.set_view(db, predicate, self.named_columns(predicate))
+
+    def needs(self, predicate: Predicate) -> Sequence[str]:
+        return list(filter(None, EventSpec.of(predicate).columns.values()))
 
     def checks(self, settings: Settings) -> Mapping[str, Callable[[], str]]:
         return {"parser": lambda: resources.check(settings.parser)}
@@ -51,10 +59,17 @@ class Events(Kind[EventSpec, State, Event]):
         if sample := EventSpec.of(predicate).sample:
             with suppress(OSError):  # Training then fails, and names the cause.
                 changed = str(Path(sample).stat().st_mtime_ns)
-        words, churn = parses.size(db)
+        (words, churn), corpus = parses.size(db), documents.size(db)
+        encoder = provision.recorded(catalog.folder(db))
+        asked = (
+            changed,
+            encoder and encoder.files and encoder.files.stamp,
+            [predicates.named(db, name).seen for name in self.needs(predicate)],
+            corpus.characters < SMALL_CHARACTERS and corpus.churn,  # Unparsed text counts too.
+        )
         return Inputs(
             revision=predicate.revision,
-            asked=changed,
+            asked=repr(asked),
             size=words,
             churn=churn,
             latest=parses.latest(db),
@@ -64,14 +79,24 @@ class Events(Kind[EventSpec, State, Event]):
         from workers.focus.events import method  # noqa: F401
 
     def train(self, db: Connection, job: EventJob) -> EventResult:
-        from workers.focus.events.method import train
-
+        if job.spec.columns:
+            from workers.focus.events.tables.method import train
+        else:
+            from workers.focus.events.method import train
         return train(db, job)
 
     def update(self, db: Connection, job: EventJob) -> EventResult:
+        if job.spec.columns:  # A table keeps no model, since its rows teach one another.
+            return self.train(db, job)
         from workers.focus.events.method import update
 
         return update(db, job)
+
+    def settle(self, db: Connection, predicate: Predicate) -> list[tuple[str, float]]:
+        from workers.focus.events.answers import settle
+
+        settle(db, predicate)
+        return []
 
     def rows(
         self,
@@ -82,6 +107,15 @@ class Events(Kind[EventSpec, State, Event]):
         limit: int | None = None,
     ) -> Sequence[Event]:
         return events.ranked(db, predicate, least, since, limit)
+
+    def named_columns(self, predicate: Predicate) -> Sequence[str]:
+        return list(EventSpec.of(predicate).columns)
+
+    def cells(self, row: Event) -> Mapping[str, str]:
+        return row.cells
+
+    def merged(self, db: Connection, predicate: Predicate, least: float) -> Sequence[Merged]:
+        return events.merged(db, predicate, least)
 
     def quotes(
         self, db: Connection, rows: Sequence[Event], limit: int | None
@@ -97,26 +131,29 @@ class Events(Kind[EventSpec, State, Event]):
         return explanations.explain(db, job.predicate, " ".join(words), limit)
 
     def questions(self, db: Connection, predicate: Predicate, limit: int) -> Sequence[Question]:
-        """The doubtful patterns with many matches."""
-        judged = {as_pattern(text) for text, _ in claims.verdicts(db, predicate).values()}
-        stored = events.patterns(db, predicate)
-        asked = [one for one in stored if one.iteration != 0 and one.pattern not in judged]
-        asked.sort(key=lambda p: -p.confidence * (1 - p.confidence) * math.log1p(p.matches))
+        from workers.focus.events.answers import Judged
+
         return [
             PatternQuestion(
                 one.pattern,
-                one.confidence,
+                confidence,
                 events.example(db, one),
                 accepted=one.iteration is not None,
                 matches=one.matches,
             )
-            for one in asked[:limit]
+            for one, confidence in Judged(db, predicate).questions(limit)
         ]
 
     def identify(self, db: Connection, predicate: Predicate, words: Sequence[str]) -> Named:
-        if pattern := as_pattern(text := " ".join(words)):
-            return Named(pattern, pattern)
+        text = " ".join(words).strip()
+        if key := str(int(text)) if ROW_ID.fullmatch(text) else as_pattern(text):
+            return Named(key, key)
         raise UsageError(
-            f'{text!r} is not a pattern such as "Arg1 acquire ORG" or "Noun merger *".'
-            " `review` lists an event's patterns, and `explain` gives the pattern of a row."
+            f'{text!r} is neither the id of a row nor a pattern such as "Arg1 acquire ORG" or'
+            ' "Noun merger *". `facts` lists an event\'s rows, and `review` its patterns.'
         )
+
+    def unknown(self, db: Connection, predicate: Predicate, named: Named) -> Unknown | None:
+        if ROW_ID.fullmatch(named.key) and not events.judgement(db, predicate, int(named.key)):
+            return Unknown(f"{predicate.name} has no row {named.key}.", near=True)
+        return None

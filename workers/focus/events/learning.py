@@ -1,13 +1,16 @@
 """From seeds to accepted patterns: any ranking, and the three ways to stop."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import islice
 
+from workers.focus.classes.combined.network import Network
 from workers.focus.events.anchored import AnchoredRanking, Scores
 from workers.focus.events.gold import Judge
+from workers.focus.events.leads import Leads
 from workers.focus.events.patterns import Patterns
 from workers.focus.events.ranking import bootstrap
+from workers.focus.events.seeds import Guidance
 from workers.focus.events.similarity import Similarity
 from workers.focus.events.spec import EventSpec
 from workers.focus.events.wordnet import WordNet
@@ -56,11 +59,18 @@ class Learner:
 
     def __init__(self, patterns: Patterns, wordnet: WordNet) -> None:
         self.patterns, self._wordnet = patterns, wordnet
-        self.evidence = AnchoredRanking(patterns, wordnet)
+        self._evidence = AnchoredRanking(patterns, wordnet)
 
     @cached_property
     def similarity(self) -> Similarity:
         return Similarity(self.patterns, self._wordnet)
+
+    def score(
+        self, network: Network, guidance: Guidance, leads: Leads, among: Collection[str] | None
+    ) -> Scores:
+        """What the default ranking makes of every pattern. Candidates' words are `among` these."""
+        signals, allowed = self._evidence.signals(guidance.seeds, leads, among)
+        return self._evidence.score(network, signals, allowed, guidance.rejected)
 
     def iterations(
         self, ranking: str, scores: Scores, seeds: Sequence[str], rejected: Sequence[str] = ()

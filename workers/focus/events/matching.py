@@ -1,15 +1,13 @@
-"""Applying accepted patterns to stored parses."""
+"""Applying patterns to stored parses."""
 
-import json
 from collections.abc import Collection, Iterable, Iterator, Mapping
 
-from storage.database import Connection
-from storage.focus import events, mentions
-from storage.focus.events import Trigger
 from storage.focus.mentions import Mention, is_open
 from storage.focus.parses import Parse
-from storage.focus.predicates import Predicate
-from storage.ingest import documents
+from storage.focus.trees import Tree
+from workers.focus.events.merging import Cell
+from workers.focus.events.sightings import Sighting
+from workers.focus.events.syntax import nodes
 
 
 def vetoes(rejected: Iterable[str]) -> set[str]:
@@ -17,43 +15,32 @@ def vetoes(rejected: Iterable[str]) -> set[str]:
     return {pattern for pattern in rejected if not is_open(pattern)}
 
 
-def best_pattern(
-    mention: Mention, accepted: Mapping[str, float], vetoed: Collection[str]
-) -> str | None:
-    """The most confident accepted pattern of a mention."""
-    patterns = mention.patterns()
-    if any(pattern in vetoed for pattern in patterns):
-        return None
-    return max((p for p in patterns if p in accepted), key=accepted.__getitem__, default=None)
+def _sighting(parse: Parse, tree: Tree, mention: Mention, pattern: str, prior: float) -> Sighting:
+    tokens = nodes(tree)
+    cells = [
+        Cell(
+            one.role,
+            tree.text[one.start - tree.start : one.end - tree.start],
+            one.type,
+            one.start,
+            named=any(one.start <= node.start < one.end and node.pos == "PROPN" for node in tokens),
+        )
+        for one in mention.arguments
+    ]
+    trigger = next(node for node in tokens if node.start == mention.start)
+    return Sighting(parse, tree, trigger, pattern, mention.patterns(), prior, cells)
 
 
-def triggers(
-    db: Connection,
-    predicate: Predicate,
-    parsed: Iterable[Parse],
-    accepted: Mapping[str, float],
-    vetoed: Collection[str],
-) -> Iterator[Trigger]:
-    """The event's rows in these parses."""
-    lemmas = {pattern.split(" ")[1] for pattern in accepted}
-    loaded, text = 0, ""
+def sightings(
+    parsed: Iterable[Parse], confidences: Mapping[str, float], accepted: Collection[str]
+) -> Iterator[Sighting]:
+    """The matches of some patterns, each under its best one. Accepted patterns come first."""
+    lemmas = {pattern.split(" ")[1] for pattern in confidences}
     for parse in parsed:
-        for mention in mentions.unpack(parse.mentions):
-            if mention.lemma in lemmas and (pattern := best_pattern(mention, accepted, vetoed)):
-                if loaded != parse.text_id:
-                    loaded, text = parse.text_id, documents.text(db, parse.text_id) or ""
-                arguments = [
-                    (one.role, text[one.start : one.end], one.type, one.start)
-                    for one in mention.arguments
-                ]
-                yield Trigger(
-                    events.identifier(predicate, parse.digest, mention.start),
-                    parse.text_id,
-                    mention.sentence[0],
-                    text[slice(*mention.sentence)],
-                    text[mention.start : mention.end],
-                    mention.start,
-                    pattern,
-                    accepted[pattern],
-                    json.dumps(arguments, ensure_ascii=False),
-                )
+        trees: dict[int, Tree] = {}
+        for mention in parse.mentions():
+            matched = mention.patterns() if mention.lemma in lemmas else ()
+            if known := [one for one in matched if one in confidences]:
+                best = max(known, key=lambda one: (one in accepted, confidences[one]))
+                trees = trees or {tree.start: tree for tree in parse.trees()}
+                yield _sighting(parse, trees[mention.sentence[0]], mention, best, confidences[best])

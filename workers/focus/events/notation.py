@@ -5,6 +5,7 @@ import re
 from storage.focus.mentions import ANY, ANYONE, OPEN_ROLES
 from workers.language.inflect import plural, verb_forms
 
+ROW_ID = re.compile(r"[0-9]{1,18}")
 _ROLES = {
     **{role.lower(): role for role in ("Sbj", "Tmp", "Poss", "Mod", *OPEN_ROLES.values())},
     **{"subj": "Arg0", "obj": "Arg1", "t-pos": "Poss"},
@@ -27,7 +28,7 @@ _TYPES = {
 def as_pattern(text: str) -> str | None:
     """The usual spelling of a pattern such as "<arg1 acquire Org>", or None for other text."""
     fields = text.strip().removeprefix("<").removesuffix(">").split()
-    if len(fields) != 3:
+    if len(fields) != 3 or "[" in text:
         return None
     role, lemma, argument = fields
     if re.fullmatch(r"(?i)arg\d", role):
@@ -40,6 +41,16 @@ def as_pattern(text: str) -> str | None:
         return None
     argument = _TYPES.get(argument.lower(), argument if argument.islower() else argument.upper())
     return f"{role} {lemma.lower() if lemma.isupper() else lemma} {argument}"
+
+
+def word(pattern: str) -> str:
+    """A pattern's word as it is written in running text."""
+    return pattern.split(" ")[1].replace("_", " ").lower()
+
+
+def twins(pattern: str) -> list[str]:
+    """Both open patterns of a word. One that is rejected must not come back as the other."""
+    return [f"{pattern.rpartition(' ')[0]} {end}" for end in (ANY, ANYONE)]
 
 
 def forms(lemma: str) -> set[str]:

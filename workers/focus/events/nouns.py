@@ -3,7 +3,7 @@
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
-from workers.focus.events.wordnet import ACT, EVENT, PERSON, PROCESS, WordNet
+from workers.focus.events.wordnet import ACT, EVENT, LOCATION, PERSON, PROCESS, WordNet
 
 if TYPE_CHECKING:
     from spacy.tokens import Token
@@ -46,6 +46,13 @@ def kind(wordnet: WordNet, lemma: str) -> str:
             if above.intersection(wordnet.senses(word, "n")[number - 1 : number]):
                 return label
     return ""
+
+
+def is_place(wordnet: WordNet, lemma: str) -> bool:
+    """Whether a noun asks "where?", as "city" and "site" do."""
+    first = wordnet.senses(lemma, "n")[:1]
+    located = any(wordnet.synset(sense).file == LOCATION for sense in first)
+    return located or kind(wordnet, lemma) == "GPE" or lemma.lower() == "where"
 
 
 @lru_cache(maxsize=100_000)

@@ -9,8 +9,7 @@ from storage.focus.parses import Passage
 from storage.index.search import Index
 from workers.focus.events.notation import forms
 
-ROUND_WORDS = 120_000  # Pauses and verdicts are seen between two rounds.
-FIRST_ROUND_WORDS = 15_000  # Rounds start small and double, so that the first rows come early.
+ROUND_WORDS = 300_000  # Pauses and verdicts are seen between two rounds.
 _PADDING = 2000  # Characters added to each text, so that one hit in a fragment is not the best.
 
 
@@ -38,7 +37,7 @@ def next_round(
     for passage, _ in sorted(waiting, key=lambda w: -hits[w[0].text_id] / (w[1] + _PADDING)):
         if spent + words + passage.words > budget:
             break
-        if words >= min(max(spent, FIRST_ROUND_WORDS), ROUND_WORDS):
+        if words >= ROUND_WORDS:
             return chosen, True
         chosen.append(passage)
         words += passage.words

@@ -2,23 +2,31 @@
 
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
-from itertools import groupby
+from itertools import islice
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from storage.errors import UnavailableError
-from storage.focus import parses
 from storage.focus.mentions import Mention
+from storage.focus.parses import Span, can_parse
+from storage.focus.trees import Leaf, Tree
 from storage.index.tokens import sentences
 from workers.focus.events import roles, wordnet
+from workers.focus.events.nouns import lemma_of
 from workers.focus.events.resources import Resources
 
 if TYPE_CHECKING:
     from spacy.language import Language
     from spacy.tokens import Doc
 
-MAX_SENTENCE_CHARACTERS = 3000  # A longer one is a table or a blob, and is slow to parse.
 _BATCH = 64
+
+
+class Parsed(NamedTuple):
+    """Some sentences of one text."""
+
+    mentions: list[Mention]
+    trees: list[Tree]
 
 
 @lru_cache(maxsize=1)
@@ -53,21 +61,41 @@ def _recognise_surnames(docs: Sequence["Doc"]) -> None:
             entity[0].ent_type_ = "PERSON"
 
 
-def parse(resources: Resources, passages: Sequence[tuple[str, int]]) -> list[list[Mention]]:
-    """The mentions of each passage, given as a text and the number of one of its parts."""
-    places, texts = [], []
-    for number, (text, part) in enumerate(passages):
-        start, end = parses.span(text, part)
-        for sentence in sentences(text[start:end]):
-            if sentence.end - sentence.start <= MAX_SENTENCE_CHARACTERS:
-                places.append((number, start + sentence.start))
-                texts.append(text[start + sentence.start : start + sentence.end])
-    lexicon = wordnet.load(resources.wordnet)
-    found: list[list[Mention]] = [[] for _ in passages]
-    parsed = zip(places, analyse(resources.model, texts), strict=True)
-    for number, group in groupby(parsed, key=lambda pair: pair[0][0]):
-        docs = {offset: doc for (_, offset), doc in group}
-        _recognise_surnames(list(docs.values()))
-        for offset, doc in docs.items():
-            found[number] += roles.mentions(doc, offset, lexicon)
+def tree_of(doc: "Doc", start: int) -> Tree:
+    """A parsed sentence as it is stored."""
+    leaves = tuple(
+        Leaf(
+            token.idx,
+            token.text,
+            lemma_of(token),
+            token.tag_,
+            token.pos_,
+            token.dep_,
+            token.head.i,
+            token.ent_type_,
+            token.ent_iob_ == "I",
+        )
+        for token in doc
+    )
+    return Tree(start, doc.text, leaves)
+
+
+def parse(resources: Resources, passages: Sequence[tuple[str, Sequence[Span]]]) -> list[Parsed]:
+    """Parse some sentences of each of some texts."""
+    lexicon, found = wordnet.load(resources.wordnet), []
+    texts = [text[start:end] for text, spans in passages for start, end in spans]
+    parsed = analyse(resources.model, texts)
+    for _, spans in passages:
+        docs = list(islice(parsed, len(spans)))
+        _recognise_surnames(docs)
+        placed = [(doc, start) for doc, (start, _) in zip(docs, spans, strict=True)]
+        mentions = [one for doc, start in placed for one in roles.mentions(doc, start, lexicon)]
+        found.append(Parsed(mentions, [tree_of(doc, start) for doc, start in placed]))
     return found
+
+
+def parse_whole(resources: Resources, texts: Sequence[str]) -> list[Parsed]:
+    """Parse every sentence of some texts that need not be in any index."""
+    spans = ([(one.start, one.end) for one in sentences(text)] for text in texts)
+    fitting = (list(filter(can_parse, some)) for some in spans)
+    return parse(resources, list(zip(texts, fitting, strict=True)))

@@ -1,8 +1,9 @@
 """The patterns of a corpus, as sparse matrices."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from itertools import count
+from typing import TypeVar
 
 import numpy as np
 from scipy import sparse
@@ -10,12 +11,13 @@ from scipy import sparse
 from storage.focus.mentions import Mention, is_open
 from storage.index.arrays import Array
 
+K = TypeVar("K", bound=Hashable)
 PARTS_OF_SPEECH = "vna"
 
 
-def numbered(values: Iterable[str]) -> tuple[list[str], Array]:
+def numbered(values: Iterable[K]) -> tuple[list[K], Array]:
     """The distinct values in order of appearance, and each value's place among them."""
-    numbers: defaultdict[str, int] = defaultdict(count().__next__)
+    numbers: defaultdict[K, int] = defaultdict(count().__next__)
     places = np.fromiter(map(numbers.__getitem__, values), np.int64)
     return list(numbers), places
 
@@ -23,6 +25,21 @@ def numbered(values: Iterable[str]) -> tuple[list[str], Array]:
 def tally(rows: Array, columns: Array, shape: tuple[int, int]) -> sparse.csr_array:
     """How often each (row, column) pair occurs."""
     return sparse.csr_array((np.ones(len(rows)), (rows, columns)), shape=shape)
+
+
+def likeness(counts: sparse.csr_array, anchors: Array) -> Array:
+    """From 0 to 1, how much each row has of what is peculiar to some rows.
+
+    It is the root of a cosine between positive pointwise mutual informations.
+    """
+    cells = counts.tocoo()
+    expected = counts.sum(axis=1)[cells.row] * counts.sum(axis=0)[cells.col] / max(counts.sum(), 1)
+    values = np.maximum(np.log((cells.data + 1) / (expected + 1)), 0)
+    lengths = np.sqrt(np.bincount(cells.row, values**2, counts.shape[0]))
+    values /= np.maximum(lengths, 1e-9)[cells.row]
+    profiles = sparse.csr_array((values, (cells.row, cells.col)), shape=counts.shape)
+    centre = profiles[anchors].sum(axis=0)
+    return np.asarray(np.sqrt(profiles @ (centre / max(float(np.linalg.norm(centre)), 1e-9))))
 
 
 class Patterns:

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from spacy.tokens import Doc, Token
 
 Link = tuple[str, "Token"]
+_LONGEST_PREFIX = 3  # "re", "co", "pre", "non"
 _RELATIVE = ("who", "whom", "which", "that")
 _NOMINAL = ("NOUN", "PROPN", "PRON", "NUM")
 _IN_PHRASE = frozenset("det amod compound nummod poss nmod quantmod advmod case predet".split())
@@ -130,9 +131,11 @@ def _subjects(verb: "Token") -> list["Token"]:
     while not (own := _children(verb, "nsubj", "nsubjpass")):
         head, label = verb.head, verb.dep_
         if label in ("acl", "relcl", "amod"):
+            while label == "amod" and head.dep_ == "compound":  # "an injured bus driver"
+                head = head.head
             return [head]
-        if label == "xcomp" and (objects := _children(head, "dobj")):
-            return objects  # "forced him to leave"
+        if label in ("xcomp", "oprd") and (objects := _children(head, "dobj")):
+            return objects  # "forced him to leave", "left six wounded"
         if label == "pcomp":
             verb = head.head  # "after leaving"
         elif label in ("conj", "xcomp", "advcl", "acomp"):
@@ -149,8 +152,10 @@ def _is_passive(verb: "Token") -> bool:
         return True
     if verb.tag_ not in ("VBN", "VBD") or _children(verb, "aux", "dobj"):
         return False
-    if verb.dep_ == "conj" and not _children(verb, "nsubj"):
-        return _is_passive(verb.head)
+    if verb.dep_ == "conj":  # "Two were killed and six wounded", but not "and he resigned"
+        subjects = _children(verb, "nsubj")
+        if all(is_quantity(one) or _children(one, "nummod") for one in subjects):
+            return _is_passive(verb.head)
     return bool((verb.tag_ == "VBN" and not _children(verb, "nsubj")) or verb.dep_ == "amod")
 
 
@@ -172,6 +177,10 @@ def _verb_links(verb: "Token", lemma: str, wordnet: WordNet) -> Iterator[Link]:
             yield from (("Arg1", head) for head in _children(child, "nsubj"))
             yield "Arg2", child
     yield from (("Tmp", head) for head in _children(verb, "npadvmod") if head.ent_type_ == "DATE")
+    if passive and verb.i > 1 and verb.nbor(-1).text == "-" and not verb.nbor(-2).whitespace_:
+        cause = verb.nbor(-2)  # "state-owned", but not "well-known" or "re-elected"
+        if cause.is_upper or (cause.pos_ != "ADV" and len(cause) > _LONGEST_PREFIX):
+            yield "Arg0", cause
     phrases = list(_prepositions(verb))
     if passive and not _children(verb, "agent"):
         # In "was made head of sales by the board", the parser often hangs the agent on a noun.

@@ -1,20 +1,24 @@
 """Seeds: patterns from example sentences, and help with those that match nothing."""
 
 import difflib
-import re
 from collections.abc import Sequence
 from functools import lru_cache
+from itertools import accumulate, chain
+from typing import NamedTuple
 
 import numpy as np
 
-from storage.focus.mentions import Mention
-from workers.focus.events import parser, roles, wordnet
-from workers.focus.events.notation import as_pattern, forms
+from storage.database import Connection
+from storage.focus import claims
+from storage.focus.mentions import Mention, is_open
+from storage.focus.predicates import Predicate
+from workers.focus.events import examples, parser, roles, template, wordnet
+from workers.focus.events.notation import as_pattern, forms, twins
 from workers.focus.events.patterns import Patterns
 from workers.focus.events.resources import Resources
 from workers.focus.events.similarity import Similarity
+from workers.focus.events.spec import EventSpec
 
-_MARKED = re.compile(r"\[([^][\s]+)\]")
 _CORE = ("Arg0", "Arg1")
 _SUGGESTIONS = 3
 _TYPO = 0.85  # difflib's likeness, from which a word is taken for another
@@ -22,35 +26,48 @@ _ALIKE = 0.5  # the similarity from which a pattern is worth suggesting
 _FREQUENCY_WEIGHT = 0.05  # Small, so that being common only decides between like patterns.
 
 
+class Guidance(NamedTuple):
+    """What a person has said of an event."""
+
+    seeds: list[str]  # patterns: those given, those of the examples, and those accepted
+    rejected: list[str]
+    notes: list[str]
+
+
 def _main(resources: Resources, sentence: str) -> Mention | None:
     """The word in [brackets], or else the most specific of the main verb and what it governs.
 
-    So "Acme said that it bought Apex" is about buying.
+    So "Acme said that it bought Apex" is about buying, and so is "Acme agreed to buy Apex".
     """
-    marked = _MARKED.search(sentence)
-    lexicon = wordnet.load(resources.wordnet)
-    [doc] = parser.analyse(resources.model, [_MARKED.sub(r"\1", sentence)])
+    pieces, lexicon = examples.pieces(sentence), wordnet.load(resources.wordnet)
+    [doc] = parser.analyse(resources.model, ["".join(piece.text for piece in pieces)])
     found = {mention.start: mention for mention in roles.mentions(doc, 0, lexicon)}
-    if marked:
-        return found.get(marked.start())
+    starts = accumulate((len(piece.text) for piece in pieces), initial=0)
+    if marked := [start for start, piece in zip(starts, pieces, strict=False) if piece.marked]:
+        return found.get(marked[0])
     heads = [doc[:].root]
     for head in heads:
         heads += [child for child in head.children if child.dep_ in ("ccomp", "xcomp", "dobj")]
-    options = [found[head.idx] for head in heads if head.idx in found]
+
+    def usable(start: int) -> bool:
+        return start in found and any(one.role in _CORE for one in found[start].arguments)
 
     def specificity(mention: Mention) -> tuple[bool, float]:
         senses = lexicon.senses(mention.lemma, mention.pos)
         named = any(one.role in _CORE and one.type.isupper() for one in mention.arguments)
         return named, lexicon.content(senses[0]) if senses else np.inf
 
-    usable = [one for one in options if any(a.role in _CORE for a in one.arguments)]
-    return max(usable, key=specificity, default=None)
+    governing = {one.head.idx for one in heads if one.dep_ == "xcomp" and usable(one.idx)}
+    options = [found[one.idx] for one in heads if usable(one.idx) and one.idx not in governing]
+    return max(options, key=specificity, default=None)
 
 
 @lru_cache(maxsize=1000)
 def _patterns(resources: Resources, seed: str) -> tuple[str, ...]:
     if pattern := as_pattern(seed):
         return (pattern,)
+    if examples.has_columns(seed):
+        return template.read(resources, seed).patterns
     if not (mention := _main(resources, " ".join(seed.split()))):
         return ()
     core = [pattern for pattern in mention.patterns() if pattern.startswith(_CORE)]
@@ -72,6 +89,20 @@ def resolve(resources: Resources, seeds: Sequence[str]) -> tuple[list[str], list
         elif not as_pattern(seed):
             notes.append(f"The seed {seed!r} was read as: {', '.join(patterns)}.")
     return list(dict.fromkeys(found)), notes
+
+
+def guidance(db: Connection, resources: Resources, predicate: Predicate) -> Guidance:
+    """An event's seeds and verdicts, as patterns."""
+    given, notes = resolve(resources, EventSpec.of(predicate).seeds)
+    verdicts = {
+        pattern: accepted
+        for text, accepted in claims.verdicts(db, predicate).values()
+        if (pattern := as_pattern(text))
+    }
+    withdrawn = [p for p, accepted in verdicts.items() if not accepted and is_open(p)]
+    chosen = dict.fromkeys(chain(*map(twins, withdrawn)), False)
+    chosen |= dict.fromkeys(given, True) | verdicts
+    return Guidance([p for p in chosen if chosen[p]], [p for p in chosen if not chosen[p]], notes)
 
 
 def unmatched(seed: str, patterns: Patterns, similarity: Similarity) -> str:

@@ -5,6 +5,7 @@ from typing import Annotated, Literal, Self
 
 import msgspec
 
+from workers.focus.events import examples
 from workers.focus.job import Job, Result, Spec, State
 
 Ranking = Literal["anchored", "filtered", "product", "document", "similarity"]
@@ -15,7 +16,7 @@ MAX_SEED_LENGTH = 500
 class EventSpec(Spec, frozen=True, kw_only=True):
     """An `[events.NAME]` table: one kind of event, and how its patterns are learned."""
 
-    # Patterns ("Arg1 kill PERSON") or example sentences.
+    # Patterns ("Arg1 kill PERSON") or example sentences, which may name columns.
     seeds: tuple[str, ...] = ()
     ranking: Ranking = "anchored"
     # The automatic stop: no pattern less likely than this is worth going on for.
@@ -41,6 +42,21 @@ class EventSpec(Spec, frozen=True, kw_only=True):
                 )
         if self.sample and self.iterations is not None:
             raise ValueError("`sample` and `iterations` both say when to stop: keep one")
+        stops = self.sample or self.iterations is not None
+        if self.columns and (stops or self.ranking != "anchored"):
+            raise ValueError(
+                "`ranking`, `iterations` and `sample` are for patterns, not for columns"
+            )
+
+    @property
+    def columns(self) -> dict[str, str]:
+        """The columns that its seeds name, each with the class that it is held to, if any."""
+        return examples.columns(self.seeds)
+
+    @property
+    def stops_by_confidence(self) -> bool:
+        """Whether `min_confidence` alone decides which rows there are."""
+        return self.ranking == "anchored" and not self.sample and self.iterations is None
 
     def anchored(self, absolute: Callable[[str], str]) -> Self:
         return msgspec.structs.replace(self, sample=absolute(self.sample))

@@ -12,7 +12,7 @@ FILES = (
     "cntlist.rev",
 )
 # Lexicographer files, from lexnames(5).
-ACT, EVENT, PERSON, PROCESS, CHANGE = 4, 11, 18, 22, 30
+ACT, EVENT, LOCATION, PERSON, PROCESS, CHANGE = 4, 11, 15, 18, 22, 30
 UNSEEN = 0.5  # The count of a word's first sense starts here, and of its k-th at UNSEEN / k.
 
 Sense = tuple[str, int]  # a part of speech, and the synset's byte offset in that part's data file
@@ -43,6 +43,7 @@ class WordNet:
             pos: dict(
                 line.split(" ", 1)
                 for line in (folder / f"index.{part}").read_text("utf-8").splitlines()
+                if not line.startswith(" ")  # the licence
             )
             for pos, part in PARTS.items()
         }
@@ -50,10 +51,18 @@ class WordNet:
         self.synset = cache(self._synset)
         self.ancestors = cache(self._ancestors)
 
+    def lemmas(self, pos: str) -> list[str]:
+        """Every word of one part of speech."""
+        return list(self._index[pos])
+
     def senses(self, lemma: str, pos: str) -> list[Sense]:
         """A word's senses, the commonest first."""
         fields = self._index[pos].get(lemma.lower(), "").split()
         return [(pos, int(offset)) for offset in fields[-int(fields[1]) :]] if fields else []
+
+    def irregular(self, lemma: str, pos: str) -> list[str]:
+        """The forms of a word that no rule gives: "froze", "kidnapped"."""
+        return self._exceptions.get((lemma, pos), [])
 
     def shares(self, lemma: str, pos: str) -> dict[Sense, float]:
         """P(sense | word), from the counts in WordNet's sense-tagged text."""
@@ -97,6 +106,16 @@ class WordNet:
             found |= new
             new = {up for one in new for up in self.synset(one).linked("@", "@i")} - found
         return frozenset(found)
+
+    @cached_property
+    def _exceptions(self) -> dict[tuple[str, str], list[str]]:
+        found: dict[tuple[str, str], list[str]] = {}
+        for pos, part in PARTS.items():
+            if (path := self._folder / f"{part}.exc").exists():
+                for form, *lemmas in map(str.split, path.read_text("utf-8").splitlines()):
+                    for lemma in lemmas:
+                        found.setdefault((lemma, pos), []).append(form)
+        return found
 
     @cached_property
     def _counts(self) -> Counter[tuple[str, str, int]]:

@@ -1,0 +1,1 @@
+"""Fitting and timing of events and tables."""

@@ -1,0 +1,1 @@
+"""Tables: events whose examples name columns."""
