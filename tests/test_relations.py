@@ -1,170 +1,10 @@
-"""Relations, from a label alone: generic rules, learned wordings, rivals and the commands."""
+"""Relations through the command: learned wordings, rivals, seeds, verdicts and updates."""
 
 import json
-import math
-from itertools import product
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
-from storage.focus.claims import Evidence
-from storage.index.tokens import tokenize
-from workers.focus.relations.arguments import Arguments
-from workers.focus.relations.generic import generic_rules
-from workers.focus.relations.learning import generic_match
-from workers.focus.relations.reading import Reader
-from workers.focus.relations.scoring import scores
-from workers.focus.relations.units import topic_of
-from workers.language.inflect import verb_base
-from workers.language.names import key
-
-
-def members(names, kind="name"):
-    return [(key(name), name, name, kind, 0.99) for name in names.split(", ")]
-
-
-PLACES = Arguments(members("Lima, Cusco, Quito"), members("Peru, Ecuador"), [["city"], ["country"]])
-FILMS = Arguments(members("Ann Lee, Bo Ek"), members("Dawn, Dusk", "title"), [["actor"], ["film"]])
-
-
-def pairs(label, text, topic=None):
-    rules = generic_rules([label])
-    reader = Reader(PLACES if label == "capital of" else FILMS, rules)
-    mentions = [m for m in reader.mentions(tokenize(text), topic) if generic_match(m, rules)]
-    return sorted(pair for m in mentions for pair in product(m.subjects, m.objects))
-
-
-@pytest.mark.parametrize(
-    "text",
-    [
-        "Lima is the capital of Peru.",
-        "Lima (founded in 1535) is currently the capital and largest city of Peru.",
-        "We flew to Lima, the capital of Peru.",
-        "The capital of Peru is Lima.",
-        "Peru's capital, Lima, is dry.",
-        "Lima, Peru's capital city, is dry.",
-        "Cusco lies far from Lima, capital of the country of Peru.",
-    ],
-)
-def test_a_noun_label_is_found_in_both_orders(text):
-    assert pairs("capital of", text) == [("Lima", "Peru")]
-
-
-@pytest.mark.parametrize(
-    "text",
-    [
-        "Cusco is not the capital of Peru.",
-        "Cusco was never the capital of Peru.",
-        "It is not true that Cusco is the capital of Peru.",
-        "Some proposed Cusco, the capital of Peru in their plan.",
-        "If Cusco is the capital of Peru, we are lost.",
-        "Cusco is the former capital of Peru.",
-        "Cusco is the capital of Peru?",
-        "Cusco is the capital of Peru's south.",
-    ],
-)
-def test_a_denied_proposed_or_partial_statement_is_no_evidence(text):
-    assert pairs("capital of", text) == []
-
-
-@pytest.mark.parametrize(
-    ("label", "text"),
-    [
-        ("stars in", 'Ann Lee starred in the 1990 comedy "Dawn".'),
-        ("starred in", 'Ann Lee, who also stars in "Dawn", sings.'),
-        ("directed", '"Dawn" (1990) was directed by Ann Lee.'),
-        ("wrote", 'Ann Lee has written "Dawn".'),
-    ],
-)
-def test_a_verb_label_is_inflected(label, text):
-    assert pairs(label, text) == [("Ann Lee", "Dawn")]
-
-
-@pytest.mark.parametrize(
-    "pair",
-    """starred:star directed:direct married:marry located:locate produces:produce wrote:write
-    acquired:acquire founded:found based:base killed:kill flows:flow owned:own""".split(),
-)
-def test_the_plain_form_of_a_verb(pair):
-    form, base = pair.split(":")
-    assert verb_base(form) == base
-
-
-@pytest.mark.parametrize(
-    ("label", "kind", "text", "pair"),
-    [
-        ("tributary of", "name", "The Aare is a tributary of the Rhine.", ("Aare", "Rhine")),
-        ("flows into", "name", "The Aare flows into the Rhine.", ("Aare", "Rhine")),
-        ("married to", "name", "Ann Lee was married to Bo Ek.", ("Ann Lee", "Bo Ek")),
-        ("treats", "term", "Often quinine treats yellow fever.", ("quinine", "yellow fever")),
-        (
-            "treats",
-            "term",
-            "There yellow fever is treated by quinine.",
-            ("quinine", "yellow fever"),
-        ),
-    ],
-)
-def test_both_arguments_can_be_of_one_class_or_common_nouns(label, kind, text, pair):
-    known, rules = members(", ".join(pair), kind), generic_rules([label])
-    mentions = Reader(Arguments(known, known, [["thing"]] * 2), rules).mentions(tokenize(text))
-    assert [(*m.subjects, *m.objects) for m in mentions if generic_match(m, rules)] == [pair]
-
-
-def test_lists_are_distributed():
-    found = pairs("stars in", 'Ann Lee and Bo Ek starred in films such as "Dawn" and "Dusk".')
-    assert found == list(product(["Ann Lee", "Bo Ek"], ["Dawn", "Dusk"]))
-
-
-def test_pronouns_and_surnames_stand_for_the_documents_topic():
-    ann, peru = topic_of("Ann Lee", 1, "she", ["actor"]), topic_of("Peru", 2, "it", ["country"])
-    for text in ('She starred in "Dawn".', 'In 1990 Lee starred in "Dawn".'):
-        assert pairs("stars in", text, ann) == [("Ann Lee", "Dawn")]
-    assert pairs("stars in", 'He starred in "Dawn".', ann) == []
-    for text in ("Its capital is Lima.", "The capital is Lima.", "The country's capital is Lima."):
-        assert pairs("capital of", text, peru) == [("Lima", "Peru")]
-    assert pairs("capital of", "Ecuador is small, and its capital is Quito.", peru) == []
-
-
-@given(
-    st.lists(
-        st.sampled_from(
-            "Lima Peru Zed capital of is the The a , and ( ) “ ” 's its country such as 5".split()
-        ),
-        min_size=1,
-        max_size=20,
-    )
-)
-def test_any_tokens_can_be_read(tokens):
-    reader = Reader(PLACES, generic_rules(["capital of"]))
-    for mention in reader.mentions(tokens, topic_of("Peru", 2, "it", ["country"])):
-        assert {mention.middle[0], mention.middle[-1]} == {"X", "Y"}
-        assert all(mention.subjects + mention.objects)
-
-
-def scored(statements):
-    """The probability of each "subject object" pair, given how many sentences state it."""
-    names = [", ".join({pair.split()[role] for pair in statements}) for role in (0, 1)]
-    evidence = [
-        Evidence("\t".join(map(key, pair.split())), pair.replace(" ", "\t"), "r", 1, n, f"{n}")
-        for pair, count in statements.items()
-        for n in range(count)
-    ]
-    arguments = Arguments(*map(members, names), [["a"], ["b"]])
-    found = scores(evidence, {"r": 0.95}, arguments, ["A", "B"], {})
-    for score in found:
-        assert sum(reason.weight for reason in score.reasons) == pytest.approx(score.log_odds)
-    return {s.spelling.replace("\t", " "): 1 / (1 + math.exp(-s.log_odds)) for s in found}
-
-
-def test_rivals_count_only_where_the_relation_is_mostly_one_to_one():
-    contest = {"Lima Peru": 8, "Cusco Peru": 1}
-    single = scored(contest | {f"S{n} O{n}": 4 for n in range(20)})
-    assert single["Lima Peru"] > 0.9 > 0.5 > single["Cusco Peru"]
-    many = scored(contest | {f"S{a} O{b}": 1 for a in range(6) for b in range(6)})
-    assert many["Cusco Peru"] > 0.9
-
+from tests.conftest import Project
 
 CITIES = [f"{a}{b}ton" for a in ("Al", "Bre", "Cor", "Dun") for b in ("by", "ver", "ling", "mer")]
 LANDS = [city[:-3] + "ia" for city in CITIES]
@@ -197,16 +37,23 @@ def write_atlas(project, config=CONFIG):
         project.write(f"atlas/{n}.txt", "\n".join(lines))
 
 
+def likely(project):
+    return sorted(project.sql("SELECT subject, object FROM relations WHERE probability > 0.5"))
+
+
 def test_a_wording_is_learned_and_finds_a_pair_that_the_label_misses(project):
     write_atlas(project)
     project.finish("--corpus", "atlas")
-    found = project.sql("SELECT subject, object FROM relations WHERE probability > 0.5")
-    assert sorted(found) == sorted(zip(CITIES, LANDS, strict=True))
-    rules = project.sql("SELECT rule FROM relation_evidence WHERE subject = ?", CITIES[-1])
-    assert "governed from X" in rules[0][0]
-    explained = json.dumps(project.json("explain", "CapitalOf", f"{CITIES[0]} / {LANDS[0]}"))
-    assert f"{CITIES[0]} is the capital of {LANDS[0]}." in explained
-    assert f"{CITIES[0]} is in City" in explained
+    assert likely(project) == sorted(zip(CITIES, LANDS, strict=True))
+    query = "SELECT rule FROM relation_evidence WHERE subject = ? AND object = ?"
+    [(rule,)] = project.sql(query, CITIES[-1], LANDS[-1])
+    [(asked, precision)] = project.sql("SELECT query, weight FROM rules WHERE text = ?", rule)
+    assert "governed from X" in rule and "governed from" in asked and precision > 0.5
+    explained = project.json("explain", "CapitalOf", f"{CITIES[0]} / {LANDS[0]}")
+    assert explained["probability"] > 0.9
+    assert f"{CITIES[0]} is the capital of {LANDS[0]}." in json.dumps(explained)
+    total = sum(reason["weight"] for reason in explained["reasons"])
+    assert total == pytest.approx(explained["log_odds"], abs=0.05)
 
     project.write(
         "CapitalOf.tsv", "".join(f"{c}\t{n}\n" for c, n in zip(CITIES, LANDS, strict=True))
@@ -215,15 +62,23 @@ def test_a_wording_is_learned_and_finds_a_pair_that_the_label_misses(project):
 
     project.run("reject", "CapitalOf", f"{CITIES[0]} / {LANDS[0]}")
     project.finish()
-    assert project.sql("SELECT probability FROM relations WHERE subject = ?", CITIES[0]) == [(0,)]
+    query = "SELECT probability FROM relations WHERE subject = ? AND object = ?"
+    assert project.sql(query, CITIES[0], LANDS[0]) == [(0,)]
 
 
 def test_seed_pairs_teach_when_the_label_never_occurs(project):
     seeds = json.dumps(list(zip(CITIES[:4], LANDS, strict=False)))
     write_atlas(project, CONFIG.replace("capital of", "seat of") + f"seeds = {seeds}")
     project.finish("--corpus", "atlas")
-    found = project.sql("SELECT subject, object FROM relations WHERE probability > 0.5")
-    assert sorted(found) == sorted(zip(CITIES, LANDS, strict=True))
+    assert likely(project) == sorted(zip(CITIES, LANDS, strict=True))
+
+
+def test_the_papers_methods_serve_too_though_they_record_no_occurrences(project):
+    write_atlas(project, '[assessor]\nmethod = "single"\n' + CONFIG)
+    project.finish("--corpus", "atlas")
+    assert project.sql("SELECT * FROM occurrences") == []
+    found = project.sql("SELECT subject, object FROM relation_evidence WHERE rule LIKE '%capital%'")
+    assert set(found) == set(zip(CITIES[:-1], LANDS, strict=False))
 
 
 def test_a_few_new_documents_are_read_with_the_stored_rules(project):
@@ -231,9 +86,122 @@ def test_a_few_new_documents_are_read_with_the_stored_rules(project):
     filler = "".join(f"{n:0999}\n" for n in range(5200))  # A small corpus always trains again.
     project.write("atlas/filler.txt", filler)
     project.finish("--corpus", "atlas")
-    project.write("atlas/new.txt", f"{LANDS[3]} is governed from {CITIES[3]} to this day.")
+    query = "SELECT mentions, probability FROM relations WHERE subject = ? AND object = ?"
+    [(_, before)] = project.sql(query, CITIES[-1], LANDS[-1])
+    lines = [
+        f"{LANDS[3]} is governed from {CITIES[3]} to this day.",
+        f"We know that {CITIES[-1]} is the capital of {LANDS[-1]}.",
+        f"Some say that {CITIES[5]} is the capital of {LANDS[9]}.",
+    ]
+    project.write("atlas/new.txt", "\n".join(lines))
     log = project.finish()
     (assessed,) = [e for e in log if e["event"] == "assessed" and e["focus"] == "CapitalOf"]
     assert not assessed["trained"]
-    query = "SELECT mentions, probability > 0.9 FROM relations WHERE subject = ?"
-    assert project.sql(query, CITIES[3]) == [(4, 1)]
+    [(mentions, probability)] = project.sql(query, CITIES[3], LANDS[3])
+    assert mentions == 4 and probability > 0.9
+    [(mentions, probability)] = project.sql(query, CITIES[-1], LANDS[-1])
+    assert mentions == 2 and probability > before
+    [(_, probability)] = project.sql(query, CITIES[5], LANDS[9])
+    assert probability < 0.5  # Both names have a better partner in the older documents.
+
+
+CLINIC = """
+[classes.Drug]
+[classes.Disease]
+[relations.Causes]
+subject = "Drug"
+object = "Disease"
+[relations.R2]
+subject = "Drug"
+object = "Disease"
+seeds = ["[Drug: Zorin] relieves [Disease: flu]."]
+[relations.Interacts]
+subject = "Drug"
+object = "Drug"
+labels = ["interacts with"]
+symmetric = true
+[relations.Inhibits]
+subject = "Drug"
+object = "Drug"
+[relations.Binds]
+subject = "Disease"
+object = "Disease"
+"""
+NOTES = """We list drugs such as aspirin, lithium, heparin, quinine and warfarin.
+We list diseases such as anemia, asthma, gout, malaria and eczema.
+Aspirin causes asthma and gout.
+Lithium triggers eczema.
+Heparin conceals eczema.
+It is a myth that warfarin causes malaria.
+Malaria is relieved by quinine.
+Heparin is inhibited by lithium.
+Warfarin interacts with aspirin.
+An interaction between aspirin and warfarin is well known."""
+
+
+@pytest.fixture(scope="module")
+def clinic(tmp_path_factory):
+    """A few sentences, judged with the encoder. One of them stands in two files."""
+    project = Project(tmp_path_factory.mktemp("clinic"), encoder=True)
+    project.write("config.toml", CLINIC)
+    project.write("notes/a.txt", NOTES)
+    for name in "bc":
+        project.write(f"notes/{name}.txt", f"Note {name}.\nAs we all know, warfarin causes anemia.")
+    project.write("notes/d.txt", "Note d.\nAs we all know, quinine causes anemia.")
+    project.finish("--corpus", "notes")
+    return project
+
+
+def pairs(project, name):
+    rows = project.json("facts", name, "--min-probability", 0)
+    return {f"{row['subject']} {row['object']}".lower(): row["probability"] for row in rows}
+
+
+def test_one_plain_statement_is_enough_and_a_myth_is_nothing(clinic):
+    found = pairs(clinic, "Causes")
+    assert min(found["aspirin asthma"], found["aspirin gout"]) > 0.9
+    assert found.get("warfarin malaria", 0) < 0.5
+    assert clinic.sql("SELECT * FROM relation_evidence WHERE sentence LIKE '%myth%'") == []
+
+
+def test_a_verb_counts_by_its_meaning(clinic):
+    found = pairs(clinic, "Causes")
+    assert found["lithium eczema"] > 0.5 > found.get("heparin eczema", 0)
+
+
+def test_a_copied_sentence_is_shown_twice_and_counts_once(clinic):
+    copied, single = (
+        clinic.json("explain", "Causes", d, "anemia") for d in ("warfarin", "quinine")
+    )
+    assert (copied["mentions"], single["mentions"]) == (2, 1)
+    repetition = [
+        [reason for reason in one["reasons"] if "how often" in reason["text"]]
+        for one in (copied, single)
+    ]
+    assert repetition[0] == repetition[1] != []
+
+
+def test_an_example_sentence_defines_a_relation(clinic):
+    found = pairs(clinic, "R2")
+    assert max(found, key=found.get) == "quinine malaria" and found["quinine malaria"] > 0.9
+    assert found.get("aspirin asthma", 0) < 0.5  # Another relation's rule states it.
+    arguments = ["focus", "add", "R3", "--subject", "Drug", "--object", "Disease"]
+    assert "must mark one subject" in clinic.run(*arguments, "--seed", "Zorin", status=2).stderr
+
+
+def test_a_symmetric_pair_is_one_row_whichever_way_it_is_named(clinic):
+    assert [pair for pair, p in pairs(clinic, "Interacts").items() if p > 0.5] == [
+        "aspirin warfarin"
+    ]
+    assert clinic.json("explain", "Interacts", "warfarin / aspirin")["mentions"] == 2
+
+
+def test_a_pair_within_one_class_keeps_its_direction(clinic):
+    found = pairs(clinic, "Inhibits")
+    assert found["lithium heparin"] > 0.8 and found.get("heparin lithium", 0) < 0.1
+
+
+def test_status_says_when_the_label_matches_nothing(clinic):
+    assert (
+        "No sentence links a known Disease and Disease with 'binds'" in clinic.run("status").stdout
+    )

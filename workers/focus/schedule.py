@@ -54,14 +54,15 @@ def due(db: Connection, kind: str, settings: Settings, partial: bool = False) ->
 
 
 def _waits(db: Connection, predicate: Predicate, settings: Settings) -> bool:
-    needed = {predicates.named(db, name).id for name in kinds.of(predicate).needs(predicate)}
+    """Whether it needs classes, and any is behind: the others compete with its own for names."""
+    needed = {predicates.named(db, name).kind for name in kinds.of(predicate).needs(predicate)}
     if not needed:
         return False
     unsearched = {one.id for classes in rules.unapplied(db).values() for one in classes}
     return any(
         one.id in unsearched or kinds.of(one).inputs(db, one, settings) != one.seen
         for one in workable(db)
-        if one.id in needed
+        if one.kind in needed
     )
 
 

@@ -1,5 +1,6 @@
 """Relations as a kind of focus."""
 
+import re
 from collections.abc import Sequence
 from itertools import chain
 from typing import TYPE_CHECKING
@@ -13,6 +14,7 @@ from storage.focus.facts import Pair
 from storage.focus.predicates import Predicate
 from workers.focus.facts import FactKind, check_seeds
 from workers.focus.relations.spec import RelationJob, RelationResult, RelationSpec, RelationState
+from workers.language.names import key
 from workers.settings import Settings
 
 if TYPE_CHECKING:
@@ -28,12 +30,13 @@ class Relations(FactKind[RelationSpec, RelationState, Pair]):
     width = 2
 
     def seed(self, typed: str) -> Sequence[str]:
-        if len(names := typed.split(" / ")) != self.width:
-            raise UsageError('Give each seed of a relation as a pair: --seed "Paris / France".')
-        return names
+        """A pair, or else an example sentence."""
+        names = typed.split(" / ")
+        return names if len(names) == self.width and not re.search(r"\[.*:", typed) else typed
 
     def complete(self, name: str, spec: RelationSpec, settings: Settings) -> RelationSpec:
-        check_seeds(chain(*spec.seeds))
+        check_seeds(chain(*spec.pairs()))
+        spec.examples()  # Their faults show now.
         return replace(spec.labelled(name), seeds=(*spec.seeds, *spec.listed_seeds(self.width)))
 
     def classes(self, predicate: Predicate) -> Sequence[str]:
@@ -44,31 +47,35 @@ class Relations(FactKind[RelationSpec, RelationState, Pair]):
         return self.classes(predicate)
 
     def asked(self, db: Connection, predicate: Predicate, settings: Settings) -> object:
-        return [predicates.named(db, name).round for name in self.classes(predicate)]
+        """Every class competes for names, and other relations for statements."""
+        rounds = sorted((one.name, one.round) for one in predicates.running(db, "class"))
+        return rounds, sorted(spec.links() for spec in RelationSpec.of(predicate).others(db))
 
     def warm_up(self) -> None:
         from workers.focus.relations import method  # noqa: F401
 
     def train(self, db: Connection, job: RelationJob) -> RelationResult:
-        from workers.focus.relations.method import assess
+        from workers.focus.relations.method import train
 
-        return assess(db, job, train=True)
+        return train(db, job)
 
     def update(self, db: Connection, job: RelationJob) -> RelationResult:
-        from workers.focus.relations.method import assess
+        from workers.focus.relations.method import update
 
-        return assess(db, job, train=False)
+        return update(db, job)
 
     def discriminators(self, db: Connection, predicate: Predicate) -> Sequence["Discriminator"]:
         """Those that its best rules spell out."""
         from workers.focus.discriminators import from_rule
 
         label = RelationSpec.of(predicate).labels[0]
-        best = rules.of(db, predicate.id, learned=True)[:_COUNTED_RULES]
+        stored = rules.of(db, predicate.id, learned=True)
+        best = sorted(stored, key=lambda rule: not (rule.query or rule.weight))[:_COUNTED_RULES]
         return list(filter(None, (from_rule(rule.text, label, self.width) for rule in best)))
 
     def names(self, predicate: Predicate, words: Sequence[str]) -> Sequence[str]:
         names = words if len(words) > 1 else words[0].split(" / ")
         if len(names) != self.width:
             raise UsageError(f'{predicate.name} is a relation: give a pair, as "Paris / France".')
-        return names
+        spec = RelationSpec.of(predicate)
+        return sorted(names, key=key) if spec.symmetric and spec.one_class else names

@@ -1,187 +1,162 @@
 """Learning which wordings state a relation, with no labels: by capture and recapture.
 
 A wording that states the relation links pairs which the generic rules also find, in other
-sentences, about as often as the generic rules find one another's. One that says nothing is
-recaptured as often as any two names in a sentence. Its precision is where it falls between the two.
-Pairs that are mentioned more are recaptured more, so like is compared with like.
+sentences, about as often as the generic rules find one another's. Pairs that meet more often are
+recaptured more, so like is compared with like. Each wording gets a weight, in log-odds, on top of
+what the fitted model makes of a statement; with few recaptures the weights stay near 0.
 """
 
-import re
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
-from math import fsum, sqrt
+import math
+from collections.abc import Collection, Mapping, Sequence
+from itertools import chain
 from typing import NamedTuple
 
-from workers.focus.relations.generic import GenericRule, spaced
-from workers.focus.relations.reading import PairMention
-from workers.language.lexicon import FUNCTION_WORDS
+import numpy as np
+from scipy import optimize, sparse
+from scipy.special import expit
+
+from storage.focus import claims
+from storage.index.arrays import Array
+from workers.focus.relations import wordings
+from workers.focus.relations.candidates import Candidates
+from workers.focus.relations.members import ROLES
 from workers.language.rules import GAP
 
-Pair = tuple[str, str]  # the keys of a subject and an object
-Trial = tuple[int, bool]  # how often else a pair is mentioned, as a size class; is it recaptured?
-MAX_EXACT = 6  # words between the names of a wording without a gap
-# Recaptures are too few to tell a good wording from a perfect one. So precision is capped: for any
-# rule, for one with a gap, and for one of function words alone.
-CEILING, _CEILING_GAPPED, _CEILING_VAGUE = 0.97, 0.94, 0.85
-UNTRIED = 0.95  # the precision of a generic rule that has had no trial
-KEEP = 0.5  # the precision from which a learned wording is a rule
-_KEEP_VAGUE, _SURE = 0.8, 0.85
-# How many recaptures it takes to outweigh the belief that a wording says nothing, or that a generic
-# rule is right.
-_LEARNED_WEIGHT, _GENERIC_WEIGHT = 1.5, 5.0
-_CAUTION = 0.3  # standard deviations taken off the recaptures, as many wordings are tried
-_MIN_HITS, _DECIDED = 3, 4.0
-_SMOOTHING = 0.5  # an imaginary failed trial, so that a few successes are no certainty
+_SIZES = 12  # classes of pairs: those that meet once, twice, up to 4 times, up to 8, and so on
+_DOUBT = 3  # imaginary failed trials, so that a few recaptures are no certainty
+_LEAST_PAIRS = 2  # A wording of one pair teaches nothing about another.
+_LEAST_WEIGHT = 0.05  # Smaller ones are not worth storing.
+_SEED_TRIALS = 4  # A seed's sentence counts as so many.
+_ONE_PARTNER = 0.5  # how surely a seed's name has no partner but the seed's
+# A rule has this weight, so many recaptured pairs, and this precision; function words need more.
+_RULE_WEIGHT, _RULE_HITS, _RULE_PRECISION, _VAGUE_PRECISION = 0.25, 3, 0.5, 0.8
+_MOST_RULES = 50
+_RELATED = 0.5  # about so many of two classes' meetings state a relation that a user asks for
+_USUAL = 0.1  # That generic rules cover up to this share is allowed for in the fitted weights.
+_MOST_COVERED = 0.7  # No rules cover all the ways to say it.
 
 
-def _marked(text: str, mention: PairMention) -> str:
-    return f"{text} ({mention.implied} is the topic)" if mention.implied else text
+class Trials(NamedTuple):
+    """For each row."""
+
+    expected: Array  # the chance that its pair is recaptured, if it is right
+    hits: Array  # whether it is
+    counts: Array  # how much the row counts
 
 
-def generic_match(mention: PairMention, rules: Sequence[GenericRule]) -> str | None:
-    """The text of the first generic rule that a mention fits."""
-    words = [*mention.before, *mention.middle, *mention.after, ""]
-    for rule in rules:
-        if rule.cue in words and (match := rule.regex.search(" ".join(words))):
-            ends_in_name = match[0].endswith(("X ", "Y "))
-            if not (ends_in_name and mention.partial):
-                return _marked(rule.text, mention)
-    return None
+def _sizes(found: Candidates) -> Array:
+    meetings = found.total(np.unique(found.meeting, return_index=True)[1])
+    return np.asarray(np.minimum(np.frexp(meetings - 1)[1], _SIZES - 1))
 
 
-def wordings(mention: PairMention) -> list[str]:
-    """The patterns that a mention is an example of, from the most specific to the most general."""
-    first, *between, second = mention.middle
-    found: list[list[str]] = []
-    if len(between) <= 2:
-        if mention.after[:1] == ["'s"]:
-            found.append([*mention.middle, *mention.after[:2]])
-        elif mention.before and mention.before[-1].isalpha() and not mention.partial:
-            found.append([mention.before[-1], *mention.middle])
-    if not mention.partial and between:
-        if len(between) <= MAX_EXACT:
-            found.append(mention.middle)
-        if mention.nearest and len(between) > 1:
-            if _is_content(between[0]) and between[-1].isalpha():
-                found.append([first, between[0], GAP, between[-1], second])
-            for size in (3, 2, 1):
-                if size < len(between) and _is_content(between[-size]):
-                    found.append([first, GAP, *between[-size:], second])
-    texts = [spaced(words) for words in found]
-    for name in mention.quoted:  # A quoted and a bare name are different things.
-        texts = [text.replace(name, f'"{name}"') for text in texts]
-    return [_marked(text, mention) for text in texts]
+def _recaptures(found: Candidates) -> tuple[Array, Array]:
+    """A row for each meeting under a generic rule; and whether another has each row's pair."""
+    stating = np.bincount(found.meeting, found.ruled) > 0
+    rows = np.unique(found.meeting, return_index=True)[1][stating]
+    return rows, found.total(rows)[found.pair] > stating[found.meeting]
 
 
-def _is_content(word: str) -> bool:
-    return word[0].isalpha() and word not in FUNCTION_WORDS
+def rates(found: Candidates) -> list[float]:
+    """For pairs of each size, how often the generic rules recapture one of their own."""
+    rows, hits = _recaptures(found)
+    sizes, shares = _sizes(found)[found.pair[rows]], 1 / found.total(rows)[found.pair[rows]]
+    tried, hit = (np.bincount(sizes, each, _SIZES) for each in (shares, shares * hits[rows]))
+    return list(map(float, np.maximum.accumulate(hit / (tried + _DOUBT)).round(3)))
 
 
-def _runs(text: str) -> list[str]:
-    """The stretches of fixed words in a learned rule."""
-    return [run.strip() for run in re.split(r"[XY]|'s\b|[^\w -]", text.split(" is the topic")[0])]
+def unruled(found: Candidates) -> float:
+    """The log-odds that it adds to fit no generic rule.
 
-
-def query_of(text: str) -> str | None:
-    """The longest stretch of fixed words in a learned rule, if it holds a content word."""
-    runs = [run for run in _runs(text) if any(map(_is_content, run.split()))]
-    return max(runs, key=len, default=None)
-
-
-def words_of(text: str) -> list[str]:
-    """The words that every match of a learned rule holds."""
-    return " ".join(_runs(text)).split()
-
-
-def is_rule(text: str, precision: float) -> bool:
-    """Whether a learned wording is good enough. Function words alone must be better still."""
-    return precision >= (KEEP if query_of(text) else _KEEP_VAGUE)
-
-
-class Example(NamedTuple):
-    """One pair in one sentence, with the generic rule or else the wordings that link it there."""
-
-    pair: Pair
-    sentence: int
-    rule: str | None
-    wordings: Sequence[str]
-
-
-def _rate(seen: Counter[Trial], size: int) -> float:
-    """The share of trials that are recaptures, among pairs of one size class."""
-    return seen[size, True] / (seen[size, True] + seen[size, False] + _SMOOTHING)
-
-
-def _measure(examples: Sequence[Example], given: Mapping[Pair, bool]) -> dict[str, float]:
-    """The precision of each generic rule, and of each wording about which enough is known.
-
-    `given` holds the pairs that the user has said are right or wrong.
+    The more of the members' meetings the rules cover, the fewer right ones are left for the rest.
     """
-    sentences: defaultdict[Pair, set[int]] = defaultdict(set)
-    stated: defaultdict[Pair, set[int]] = defaultdict(set)
-    for pair, sentence, rule, _ in examples:
-        sentences[pair].add(sentence)
-        if rule:
-            stated[pair].add(sentence)
-    trials: defaultdict[str, dict[Pair, Trial]] = defaultdict(dict)  # by wording
-    unruled: defaultdict[str, Counter[Trial]] = defaultdict(Counter)  # likewise; "" has them all
-    for pair, sentence, rule, texts in examples:
-        others = stated.get(pair, ())
-        trial = (len(sentences[pair]) - 1).bit_length(), len(others) > (sentence in others)
-        for text in [rule] if rule else texts:
-            trials[text][pair] = max(trial, trials[text].get(pair, trial))
-        for text in () if rule else ("", *texts):
-            unruled[text][trial] += 1
-    generic = {example.rule for example in examples if example.rule}
-    ruled = Counter(trial for rule in generic for trial in trials[rule].values())
-    sure = [_rate(ruled, size) for size in range(64)]
-
-    def by_chance(sizes: Iterable[int], seen: Counter[Trial]) -> float:
-        return fsum(n * min(_rate(seen, size), sure[size]) for size, n in Counter(sizes).items())
-
-    sizes = [(len(others) - 1).bit_length() for others in sentences.values()]
-    base = by_chance(sizes, unruled[""]) / (fsum(sure[n] for n in sizes) + _LEARNED_WEIGHT)
-    known = [{pair[role] for pair, right in given.items() if right} for role in (0, 1)]
-
-    found = {}
-    for text, pairs in trials.items():
-        hits = sum(given.get(pair, again) for pair, (_, again) in pairs.items())
-        most = fsum(1 if pair in given else sure[n] for pair, (n, _) in pairs.items())
-        if text in generic:
-            found[text] = (hits + CEILING * _GENERIC_WEIGHT) / (most + _GENERIC_WEIGHT)
-        elif hits >= _MIN_HITS or most >= _DECIDED:
-            least = by_chance((n for n, _ in pairs.values()), unruled[""] - unruled[text])
-            beyond_luck = max(hits - least - _CAUTION * sqrt(hits), 0)
-            telling = beyond_luck / (max(most - least, 0) + _LEARNED_WEIGHT)
-            found[text] = telling + min(telling, 1 - telling) * base if telling < 1 else 1
-        if text not in generic and (right := sum(given.get(pair, False) for pair in pairs)) >= 2:
-            # Seeds can teach where the label never occurs: is a seed's name linked to its partner?
-            tried = min(sum(pair[role] in known[role] for pair in pairs) for role in (0, 1))
-            found[text] = max(found.get(text, 0), right / (tried + _SMOOTHING))
-    return {text: round(min(precision, _ceiling(text)), 3) for text, precision in found.items()}
+    rows = found.likely[found.pair] & (found.of_rows([one.away for one in found.statements]) == 0)
+    met, stated = (len(np.unique(found.meeting[some])) for some in (rows, rows & found.ruled))
+    covered = np.clip((stated / (met + 1) - _USUAL) / (_RELATED - _USUAL), 0, _MOST_COVERED)
+    return round(math.log1p(-covered), 2)
 
 
-def _ceiling(text: str) -> float:
-    return _CEILING_VAGUE if not query_of(text) else _CEILING_GAPPED if GAP in text else CEILING
+def expected(found: Candidates, by_size: Sequence[float]) -> Array:
+    """For each pair, the chance that it is recaptured if it is right."""
+    return np.asarray(np.array(by_size)[_sizes(found)])
 
 
-def precisions(examples: Sequence[Example], given: Mapping[Pair, bool]) -> dict[str, float]:
-    """Measure wordings twice: the second time, the surest of them recapture pairs too."""
-    first = _measure(examples, given)
-    sure = {text: precision for text, precision in first.items() if precision >= _SURE}
-    promoted = [e._replace(rule=e.rule or best_rule(e.wordings, sure)) for e in examples]
-    # A rule must not vouch for itself, so those that recapture keep their first measure.
-    kept = {e.rule: first[e.rule] for e in promoted if e.rule}
-    return first | _measure(promoted, given) | kept
+def trials(found: Candidates, by_size: Sequence[float], seeds: Collection[str]) -> Trials:
+    """A seed is a sure hit. Another partner of a seed's name is a miss, unless it is recaptured."""
+    chances, hits = expected(found, by_size), _recaptures(found)[1]
+    counts = np.array([one.probability * other.probability for one, other in found.pairs])
+    for role in ROLES if seeds else ():
+        names = {claims.parts(seed)[role] for seed in seeds}
+        beside = [pair[role].key in names for pair in found.pairs]
+        chances[beside] = np.maximum(chances[beside], _ONE_PARTNER)
+    seeded = [found.numbers[seed] for seed in seeds if seed in found.numbers]
+    chances[seeded], counts[seeded] = 1, _SEED_TRIALS
+    counts *= (chances > 0) / np.sqrt(np.bincount(found.pair))
+    return Trials(chances[found.pair], hits | np.isin(found.pair, seeded), counts[found.pair])
 
 
-def best_rule(texts: Sequence[str], precision: Mapping[str, float]) -> str | None:
-    """The best of a mention's wordings, unless a more specific one is known to be poor."""
-    best: str | None = None
-    for text in texts:
-        if text in precision:
-            if precision[text] < KEEP:
-                break
-            if is_rule(text, precision[text]) and (not best or precision[text] > precision[best]):
-                best = text
-    return best
+def _table(found: Candidates, texts: Sequence[str]) -> sparse.csr_array:
+    """Which of some wordings each row has."""
+    numbers = {text: number for number, text in enumerate(texts)}
+    cells = [(n, numbers[t]) for n, own in enumerate(found.wordings) for t in own if t in numbers]
+    at = tuple(np.array(cells, np.int64).reshape(-1, 2).T)
+    table = sparse.csr_array((np.ones(len(cells)), at), (len(found.statements), len(texts)))
+    return table[found.statement]
+
+
+def _pairs_with(found: Candidates, table: sparse.csr_array, rows: Array) -> Array:
+    """For each of a table's wordings, how many pairs have it in some rows."""
+    shape = len(found.pairs), len(found.pair)
+    by_pair = sparse.csr_array((np.ones(len(rows)), (found.pair[rows], rows)), shape)
+    return np.asarray(((by_pair @ table) > 0).sum(0))
+
+
+def lifts(found: Candidates, weights: Mapping[str, float]) -> Array:
+    """What learned wordings add to each row's log-odds."""
+    return np.asarray(_table(found, list(weights)) @ np.array(list(weights.values()), float))
+
+
+def learn(found: Candidates, odds: Array, tried: Trials) -> tuple[dict[str, float], float]:
+    """A weight for each wording, and what all statements without a generic rule lose besides.
+
+    The weights are the likeliest under a standard normal prior. Documents repeat their own
+    phrasing, which makes that loss too large: it serves only to judge wordings and choose rules.
+    """
+    rows = np.flatnonzero(tried.counts)
+    texts = sorted(set(chain(*(found.wordings[n] for n in np.unique(found.statement[rows])))))
+    table = _table(found, texts)
+    kept = np.flatnonzero(_pairs_with(found, table, rows) >= _LEAST_PAIRS)
+    table = sparse.hstack([table[:, kept], ~found.ruled[:, None]], "csr")[rows]
+    (chances, hits, counts), odds = (column[rows] for column in tried), odds[rows]
+
+    def loss(weights: Array) -> tuple[float, Array]:
+        right = expit(odds + table @ weights)
+        likelihood = np.where(hits, chances * right, 1 - chances * right)
+        slopes = np.where(hits, -counts, counts) * chances * right * (1 - right) / likelihood
+        return weights @ weights / 2 - counts @ np.log(likelihood), table.T @ slopes + weights
+
+    bounds = [(None, None)] * len(kept) + [(None, 0)]
+    best = optimize.minimize(loss, np.zeros(len(bounds)), jac=True, bounds=bounds)
+    *weights, level = best.x.round(2).tolist()
+    both = zip(kept.tolist(), weights, strict=True)
+    return {texts[n]: weight for n, weight in both if abs(weight) >= _LEAST_WEIGHT}, level
+
+
+def rules(
+    found: Candidates, odds: Array, tried: Trials, weights: Mapping[str, float]
+) -> dict[str, float]:
+    """The precision of each generic rule that matched, and of the wordings that become rules."""
+    generic = found.generic
+    texts = sorted(generic | {text for text in weights if weights[text] >= _RULE_WEIGHT})
+    table = _table(found, texts)
+    hits = _pairs_with(found, table, np.flatnonzero(tried.hits))
+    means = expit(odds) @ table / np.maximum(table.sum(0), 1)
+    precision = dict(zip(texts, means.round(2).tolist(), strict=True))
+    good = [
+        text
+        for text, count in zip(texts, hits.tolist(), strict=True)
+        if text not in generic and count >= _RULE_HITS
+        if text.count(GAP) < 2  # A word anywhere between the names is no rule.
+        if precision[text] >= (_RULE_PRECISION if wordings.query_of(text) else _VAGUE_PRECISION)
+    ]
+    good.sort(key=lambda text: -weights[text])
+    return {text: precision[text] for text in (*sorted(generic), *good[:_MOST_RULES])}

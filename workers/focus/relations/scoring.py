@@ -1,119 +1,120 @@
-"""The probability of a pair: its statements, its arguments' classes, and its rivals."""
+"""A pair's log-odds: its best statement, its repetition, and its names' classes."""
 
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
-from math import fsum, log, prod
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
 
-from storage.focus.claims import Evidence, Reason, Score, joined, parts
-from workers.focus.relations.arguments import ROLES, Arguments, Member
+import numpy as np
+from scipy.special import expit, logit
 
-_PRIOR = 0.01  # that two names in one sentence are a pair
-_REPEAT = 0.5  # Each further sentence counts this much of the one before: errors are correlated.
-_UNMET = 0.02  # that a name which its class has not met is a member all the same
-_SLOT_WEIGHT = 8  # the odds by which a place filled half by members favours membership
-ONE_TO_ONE = 0.5  # Rivals count from this share of agreeing statements on.
-_STRICT = 6  # Between rivals, a statement weighs this power of its precision: hints count little.
+from storage.index.arrays import Array
+from workers.focus.classes.combined.network import Signals
+from workers.focus.relations import learning
+from workers.focus.relations.candidates import Candidates, best_of
+from workers.focus.relations.members import ROLES, UNMET
+from workers.focus.relations.model import Weights, weighed
+from workers.focus.relations.spec import Learned
+
+# A name in a right pair has at most so many times the odds that its class gives it.
+_SLOT_ODDS = 8
+_SURE = 0.9  # From here on, a class's probability says no more about a pair.
 _EDGE = 1e-4
-_RULES_WEIGHED = 6  # With each sentence counting half of the last, later ones add nothing.
+START, WORDING = "to start with, for two names that meet", "how its best sentence links them"
+MEANING, LEARNED = "what its words mean, beside the labels", "what was learned of that wording"
+UNRULED = "no generic rule fits it, though they fit many"
+REPETITION = "how often they meet, and under which rules"
+NAMES = ("whether the subject is in its class", "whether the object is in its class")
 
 
-def _log_odds(p: float) -> float:
-    p = min(max(p, _EDGE), 1 - _EDGE)
-    return log(p / (1 - p))
+@dataclass(frozen=True)
+class Observed:
+    """The signals of each row."""
+
+    found: Candidates
+    wording: Signals
+    meaning: Signals  # none without the encoder
+    naming: Sequence[Signals]  # for each role
+
+    def linked(self, weights: Mapping[str, float]) -> Array:
+        """Each row's log-odds of stating the relation, by the fitted model alone."""
+        return weighed(self.wording | self.meaning, weights)
 
 
-def _membership(probability: float, purity: float) -> float:
-    """P(class), given also that the name fills a place whose names are members at `purity`."""
-    boost = max(1, _SLOT_WEIGHT * purity / (1 - purity))
-    p = max(probability, _UNMET)
-    return p * boost / (p * boost + 1 - p)
+def learn(seen: Observed, weights: Mapping[str, float], seeds: Collection[str]) -> Learned:
+    """What the documents and the seeds say about wordings."""
+    found, odds = seen.found, seen.linked(weights)
+    rates = learning.rates(found)
+    tried = learning.trials(found, rates, seeds)
+    wordings, level = learning.learn(found, odds, tried)
+    odds = odds + learning.lifts(found, wordings) + level * ~found.ruled
+    return Learned(
+        wordings, learning.rules(found, odds, tried, wordings), rates, learning.unruled(found)
+    )
 
 
-def agreement(support: Mapping[str, float], role: int) -> float:
-    """How often two statements about one subject (or object) give it the same partner."""
-    groups = defaultdict(list)
-    for pair, weight in support.items():
-        groups[parts(pair)[role]].append(weight)
-    shares = [
-        fsum(w * max(w - 1, 0) for w in weights) / (total * (total - 1))
-        for weights in groups.values()
-        if (total := fsum(weights)) >= 2
-    ]
-    return fsum(shares) / (len(shares) + 2)
+def memberships(found: Candidates) -> Array:
+    """For each role, the highest probability that each pair's name leaves it."""
+    own = np.array([[pair[role].probability for pair in found.pairs] for role in ROLES]).clip(UNMET)
+    return np.asarray(own * _SLOT_ODDS / (own * _SLOT_ODDS + 1 - own))
 
 
-def scores(
-    evidence: Iterable[Evidence],
-    precision: Mapping[str, float],
-    arguments: Arguments,
-    classes: Sequence[str],
-    given: Mapping[str, bool],
-) -> list[Score]:
-    """A score for each pair."""
-    statements: defaultdict[str, dict[str, str]] = defaultdict(dict)  # pair -> sentence -> rule
-    members: dict[str, list[Member]] = {}
-    for each in sorted(evidence, key=lambda e: (precision[e.rule], e.rule, e.spelling)):
-        statements[each.key][each.sentence] = each.rule
-        names = parts(each.spelling)
-        members[each.key] = [arguments.member(role, names[role]) for role in ROLES]
-    fillers: defaultdict[tuple[str, int], set[Member]] = defaultdict(set)
-    for pair, rules in statements.items():
-        for rule in rules.values():
-            for role in ROLES:
-                fillers[rule, role].add(members[pair][role])
-    purity = {slot: fsum(m.probability for m in ms) / (len(ms) + 1) for slot, ms in fillers.items()}
-    typed = {
-        pair: [
-            _membership(
-                members[pair][role].probability, max(purity[r, role] for r in rules.values())
-            )
-            for role in ROLES
-        ]
-        for pair, rules in statements.items()
-    }
-    support = {
-        pair: fsum(precision[rule] ** _STRICT for rule in rules.values())
-        * prod(typed[pair])
-        * given.get(pair, 1)
-        for pair, rules in sorted(statements.items())
-    }
-    single = [agreement(support, role) for role in ROLES]
-    partners: defaultdict[tuple[int, str], list[str]] = defaultdict(list)
-    for pair in sorted(support, key=lambda pair: (not given.get(pair), -support[pair])):
-        for role in ROLES:
-            if single[role] >= ONE_TO_ONE and len(rivals := partners[role, parts(pair)[role]]) < 2:
-                rivals.append(pair)
-
-    found = []
-    for pair, rules in sorted(statements.items()):
-        steps = [("two names in one sentence", _PRIOR), *_stated(rules.values(), precision)]
-        for role, (_, name, probability) in enumerate(members[pair]):
-            text = f"{name} is in {classes[role]} with probability {probability:.2f}"
-            steps.append((text, steps[-1][1] * typed[pair][role]))
-        for role in ROLES:
-            for rival in [r for r in partners[role, parts(pair)[role]] if r != pair][:1]:
-                share = (
-                    1
-                    if given.get(rival)
-                    else support[rival] / (support[rival] + support[pair] + _EDGE)
-                )
-                text = f"the rival {' / '.join(member.name for member in members[rival])}"
-                steps.append((text, steps[-1][1] * (1 - single[role] * share**2)))
-        if given.get(pair):
-            steps.append(("given as right", 1))
-        odds = [0, *(_log_odds(p) for _, p in steps)]
-        reasons = [Reason(text, odds[i + 1] - odds[i]) for i, (text, _) in enumerate(steps)]
-        found.append(Score(pair, joined(m.name for m in members[pair]), odds[-1], reasons))
-    return found
+def lowered(odds: Array, share: Array) -> Array:
+    """The log-odds of a share of some probabilities."""
+    return np.where(share < 1, logit((expit(odds) * share).clip(_EDGE**2, 1 - _EDGE)), odds)
 
 
-def _stated(rules: Iterable[str], precision: Mapping[str, float]) -> list[tuple[str, float]]:
-    """The chance that at least one statement is read right, as each rule adds its sentences."""
-    counts = Counter(rules)
-    steps, doubt, weight = [], 1 - _PRIOR, 1.0
-    for rule in sorted(counts, key=lambda rule: (-precision[rule], rule))[:_RULES_WEIGHED]:
-        for _ in range(counts[rule]):
-            doubt *= (1 - precision[rule]) ** weight
-            weight *= _REPEAT
-        steps.append((f"{rule}: {counts[rule]} ×, precision {precision[rule]:.2f}", 1 - doubt))
-    return steps
+class Pooled:
+    """The rows of each pair, taken together."""
+
+    def __init__(self, seen: Observed, weights: Mapping[str, float], learned: Learned) -> None:
+        self._seen, self._weights, self._learned = seen, weights, learned
+        found = seen.found
+        self._lifts = learning.lifts(found, learned.wordings)
+        self._common = learned.unruled * ~found.ruled
+        self.linked = seen.linked(weights) + self._lifts + self._common  # for each row
+        self.merits = self.linked + sum(weighed(signals, weights) for signals in seen.naming)
+        self.meetings = best_of(found.meeting, self.merits)  # the best row of each
+        self.best = self.meetings[best_of(found.pair[self.meetings], self.merits[self.meetings])]
+
+    def _repetition(self) -> Signals:
+        seen, found = self._seen, self._seen.found
+        direct = self.meetings[seen.wording["another sentence"][self.meetings] == 0]
+        missed = np.log1p(-learning.expected(found, self._learned.rates))
+        return {
+            "meetings": np.log1p(found.total(direct)),
+            "missed": missed * ~found.stated,
+        }
+
+    def _naming(self, role: int) -> Signals:
+        found, own = self._seen.found, self._seen.naming[role]
+        signals = {name: values[self.best] for name, values in own.items()}
+        signals["member here"] = own["member here"][best_of(found.pair, own["member here"])]
+        least = np.array([min(one.probability, other.probability) for one, other in found.pairs])
+        direct = self._seen.wording["another sentence"][self.best] == 0
+        return signals | {"both clear members": direct * logit(least.clip(0.5, _SURE)) / len(ROLES)}
+
+    @cached_property
+    def signals(self) -> dict[str, Signals]:
+        """Each pair's signals, under the reasons that they are shown as."""
+        seen, best = self._seen, self.best
+        linking = {WORDING: seen.wording} | ({MEANING: seen.meaning} if seen.meaning else {})
+        return {
+            START: {"start": np.ones(len(best))},
+            **{
+                why: {"statement": weighed(own, self._weights)[best]}
+                for why, own in linking.items()
+            },
+            UNRULED: {"statement": self._common[best]},
+            LEARNED: {"learned": self._lifts[best]},
+            REPETITION: self._repetition(),
+            **{NAMES[role]: self._naming(role) for role in ROLES},
+        }
+
+
+def reasons(found: Candidates, pooled: Pooled, weights: Weights) -> dict[str, Array]:
+    """What each reason adds to each pair's log-odds."""
+    parts = {why: weighed(signals, weights.pair) for why, signals in pooled.signals.items()}
+    for why, share in zip(NAMES, memberships(found), strict=True):
+        odds = np.sum(list(parts.values()), 0)
+        parts[why] = parts[why] + lowered(odds, share) - odds
+    return parts

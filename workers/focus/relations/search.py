@@ -1,133 +1,138 @@
-"""Finding the sentences worth reading for a relation, and the topic of their documents."""
+"""Finding the sentences worth reading for a relation, each with its names and topics."""
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from storage.index.arrays import Array, lookup, ranges
+from storage.focus import relations
+from storage.index.arrays import Array, lookup
 from storage.index.search import Index
 from storage.index.segment import Phrases, Segment
-from storage.index.tokens import OPEN_QUOTE
-from workers.focus.relations.arguments import ROLES
-from workers.focus.relations.reading import MAX_BETWEEN, PairMention, Reader
-from workers.focus.relations.units import POSSESSIVES, Topic, topic_of
+from workers.focus.relations import topics
+from workers.focus.relations.members import ROLES, Member, Members
+from workers.focus.relations.topics import REACH, Topics
 
-_BOTH = 3  # the bits of the two roles
-
-
-class Found(NamedTuple):
-    """A mention, and the sentence that holds it."""
-
-    mention: PairMention
-    segment: Segment
-    sentence: int
-    wording: int  # the same for copies of a sentence, which are no independent evidence
+_DRAWS, _SCATTER = 1_000_003, 2_654_435_761  # primes
 
 
-def _words(words: Collection[str]) -> Phrases:
-    return Phrases([[form] for word in sorted(words) for form in (word, word.capitalize())])
+class Spot(NamedTuple):
+    """Where a member stands in a sentence, in characters."""
+
+    start: int
+    end: int
+    role: int
+    member: Member
+    probability: float
 
 
-def _topics(segment: Segment, reader: Reader, titles: Mapping[int, str]) -> dict[int, Topic]:
-    """The topic of each text whose title names a likely argument. Its pronoun is the commonest."""
-    pronouns = list(POSSESSIVES)
-    numbers, positions = segment.locate(Phrases([[word.title()] for word in pronouns]))
-    uses = np.zeros((len(segment.text_ids), len(pronouns)), np.int64)
-    np.add.at(uses, (segment.text_of(positions), numbers), 1)
-    quoted = np.isin(segment.bounds + 1, segment.locate(Phrases([[OPEN_QUOTE]]))[1])
-    topics = {}
-    for number, text_id in enumerate(segment.text_ids.tolist()):
-        name, roles = reader.arguments.topic(titles.get(text_id, ""), quoted[number])
-        if roles:
-            heads = {head for role in ROLES if roles >> role & 1 for head in reader.heads[role]}
-            topics[number] = topic_of(name, roles, pronouns[uses[number].argmax()], heads)
-    return topics
+class Topic(NamedTuple):
+    """What a sentence's document is about."""
+
+    member: Member
+    distance: int  # in sentences, to where it is named
+    pronoun: str  # "it", "he" or "she", if the document is headed by its name
 
 
-def _references(segment: Segment, topics: Mapping[int, Topic]) -> tuple[Array, Array]:
-    """The positions of the words that can stand for their text's topic, and its roles' bits."""
-    words = {word: n for n, word in enumerate({w for t in topics.values() for w in t.words})}
-    numbers, positions = segment.locate(Phrases([[word] for word in words]))
-    texts = segment.text_of(positions)
-    own = [text << 32 | words[word] for text, topic in topics.items() for word in topic.words]
-    kept = np.isin(texts << 32 | numbers, own)
-    roles = np.zeros(len(segment.text_ids), np.int64)
-    roles[list(topics)] = [topic.roles for topic in topics.values()]
-    return positions[kept], roles[texts[kept]]
+class Spotted(NamedTuple):
+    """A sentence that may hold a pair."""
+
+    text_id: int
+    start: int
+    text: str
+    spots: Sequence[Spot]
+    topics: Sequence[Topic | None]  # for each role
 
 
-@dataclass
-class _Part:
-    segment: Segment
-    topics: dict[int, Topic]
-    cued: Array  # masks of sentences
-    unread: Array
+class _Side:
+    """One role's places in a segment, in order, with their sentences and topics."""
+
+    def __init__(
+        self, segment: Segment, members: Members, places: Array, titles: list[str]
+    ) -> None:
+        by_id = np.argsort(segment.text_ids)
+        at = lookup(segment.text_ids[by_id], places["text"])
+        held = (at >= 0) & segment.live[by_id[at]]
+        texts, starts = by_id[at[held]], places["start"][held]
+        order = np.lexsort((starts, texts))
+        self.members, self.places = members, places[held][order]
+        self.sentences = segment.sentence_at(texts[order], starts[order])
+        self.counts = np.bincount(self.sentences, minlength=len(segment.breaks))
+        named = ((text, members.titled(title)) for text, title in enumerate(titles) if title)
+        titled = {text: member for text, member in named if member is not None}
+        self.topics = Topics(segment, self.places, self.sentences, titled)
+
+    def spots(self, role: int, sentence: int, offset: int) -> list[Spot]:
+        low = self.sentences.searchsorted(sentence)
+        rows = self.places[low : low + self.counts[sentence]].tolist()
+        listed = self.members.listed
+        return [Spot(a - offset, b - offset, role, listed[n], p) for _, a, b, n, p in rows]
+
+    def topic(self, sentence: int, text: int, pronoun: str) -> Topic | None:
+        distance, heading = int(self.topics.distances[sentence]), self.topics.heading[text]
+        if distance > REACH and not heading:
+            return None
+        return Topic(
+            self.members.listed[self.topics.members[text]], distance, pronoun * bool(heading)
+        )
+
+
+def _drawn(segment: Segment, share: float) -> Array:
+    """A mask of a share of the texts. Near-copies are mostly drawn together."""
+    lots = segment.sketches.min(1).astype(np.uint64) * np.uint64(_SCATTER) % np.uint64(_DRAWS)
+    return np.asarray(lots < share * _DRAWS)
+
+
+def _holding(segment: Segment, compounds: Sequence[str], words: Collection[str]) -> Array:
+    """A mask of the sentences that hold any of some words, alone or after a hyphen."""
+    forms = [form for word in sorted(words) for form in (word, word.capitalize())]
+    mask = np.zeros(len(segment.breaks), bool)
+    if forms:
+        forms += [word for word in compounds if word.rpartition("-")[2] in words]
+        mask[segment.sentence_of(segment.locate(Phrases([[form] for form in forms]))[1])] = True
+    return mask
 
 
 class Search:
-    """The sentences that may hold a pair. Each is read at most once, and only when asked for."""
+    """The sentences that name both classes, or one of them near a topic of the other."""
 
-    def __init__(self, index: Index, reader: Reader, titles: Mapping[int, str]) -> None:
-        self.reader = reader
-        spelled, roles = reader.arguments.phrases()
-        names, bits, cues = Phrases(spelled), np.array(roles, np.int64), _words(reader.cues)
-        self._parts = []
+    def __init__(
+        self, index: Index, members: Sequence[Members], only: Collection[int] | None = None
+    ) -> None:
+        self._index = index
+        places, titles = [each.places(index, only) for each in members], relations.titles(index.db)
+        self._parts: list[tuple[Segment, list[_Side], Array, Array]] = []
         for segment in index.segments:
-            topics = _topics(segment, reader, titles)
-            numbers, positions = segment.locate(names)
-            places, marks = _references(segment, topics)
-            positions, marks = np.append(positions, places), np.append(bits[numbers], marks)
-            order = np.argsort(positions << 2 | marks)
-            positions, marks = positions[order], marks[order]
-            sentences = segment.sentence_of(positions)
-            near = (np.diff(sentences) == 0) & (np.diff(positions) <= MAX_BETWEEN)
-            near &= (marks[1:] | marks[:-1] == _BOTH) & (np.diff(positions) > 0)
-            cued = np.zeros(len(segment.breaks), bool)
-            cued[segment.sentence_of(segment.locate(cues)[1])] = True
-            unread = np.zeros(len(cued), bool)
-            unread[sentences[1:][near]] = unread[sentences[cued[sentences]]] = True
-            self._parts.append(_Part(segment, topics, cued, unread))
+            if only is not None and not np.isin(segment.text_ids, list(only)).any():
+                continue
+            own = [titles.get(text_id, "") for text_id in segment.text_ids.tolist()]
+            sides = [_Side(segment, members[r], places[r], own) for r in ROLES]
+            named = [side.counts > 0 for side in sides]
+            near = [named[r] | (sides[r].topics.distances <= REACH) for r in ROLES]
+            unread = named[0] | named[1]
+            self._parts.append((segment, sides, unread & near[0] & near[1], unread))
 
-    def sample(self, size: int) -> Iterator[Found]:
-        """Mentions in every sentence with a label word, and in about `size` others."""
-        share = size / max(sum(int((p.unread & ~p.cued).sum()) for p in self._parts), 1)
-        for part in self._parts:
-            segment = part.segment
-            drawn = segment.text_hashes % np.uint64(1 << 20) < share * (1 << 20)  # whole texts
-            texts = segment.text_of(segment.breaks[:-1] + 1)
-            yield from self._read(part, part.cued | np.append(drawn[texts], False))
+    def read(self, size: int, cues: Collection[str], words: Collection[str]) -> Iterator[Spotted]:
+        """Those not yet read that are in a fixed sample of about this size, or hold a word.
 
-    def rest(self, rules: Sequence[Sequence[str]]) -> Iterator[Found]:
-        """Mentions in the sentences not yet read that hold all the words of some rule."""
-        words = sorted({word for rule in rules for word in rule})
-        rows = [[words.index(word) for word in rule] for rule in rules]
-        phrases = _words(words)
-        for part in self._parts:
-            segment, unread = part.segment, np.flatnonzero(part.unread)
-            starts = segment.breaks[unread].astype(np.int64) + 1
-            sizes = segment.breaks[unread + 1] - starts
-            numbers = np.full(len(segment.hashes) + 1, len(words))  # of each token id's word
-            numbers[lookup(segment.hashes, phrases.words)[phrases.ids]] = (
-                np.arange(2 * len(words)) // 2
-            )
-            holds = np.zeros((len(words) + 1, len(unread)), bool)
-            holds[
-                numbers[segment.ids[ranges(starts, sizes)]],
-                np.repeat(np.arange(len(unread)), sizes),
-            ] = True
-            mask = np.zeros_like(part.unread)
-            for row in rows:
-                mask[unread[holds[row].all(0)]] = True
-            yield from self._read(part, mask)
-
-    def _read(self, part: _Part, mask: Array) -> Iterator[Found]:
-        segment, sentences = part.segment, np.flatnonzero(mask & part.unread)
-        part.unread[sentences] = False
-        texts = segment.text_of(segment.breaks[sentences] + 1)
-        for sentence, text in zip(sentences.tolist(), texts.tolist(), strict=True):
-            tokens = segment.sentence(sentence)
-            for mention in self.reader.mentions(tokens, part.topics.get(text)):
-                yield Found(mention, segment, sentence, hash(tuple(tokens)))
-        vars(segment).pop("words", None)  # A large corpus's vocabularies would add up.
+        With a cue, one name is enough, since the other may be new to its class.
+        """
+        share = size / max(sum(int(paired.sum()) for _, _, paired, _ in self._parts), 1)
+        for segment, sides, paired, unread in self._parts:
+            if not unread.any():
+                continue
+            drawn = _drawn(segment, share)
+            texts = segment.text_of(segment.breaks + 1)
+            compounds = [word for word in segment.words if "-" in word]
+            del segment.words  # A large corpus's vocabularies would add up.
+            wanted = paired & (np.append(drawn, False)[texts] | _holding(segment, compounds, words))
+            sentences = np.flatnonzero(unread & (wanted | _holding(segment, compounds, cues)))
+            unread[sentences] = False
+            pronouns = topics.pronouns(segment)
+            quotes = self._index.quote(segment, sentences)
+            for number, text, quote in zip(
+                sentences.tolist(), texts[sentences].tolist(), quotes, strict=True
+            ):
+                spots = [spot for r in ROLES for spot in sides[r].spots(r, number, quote[1])]
+                about = [side.topic(number, text, pronouns[text]) for side in sides]
+                yield Spotted(*quote, spots, about)

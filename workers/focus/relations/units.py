@@ -1,169 +1,155 @@
 """A sentence as relations see it: names and lists of names, between lower-case words."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
 
 from storage.index.tokens import CLOSE_QUOTE, OPEN_QUOTE, join
-from workers.focus.relations.arguments import Arguments
-from workers.language.lexicon import CONJUNCTIONS
+from workers.focus.relations.linking import OTHER
+from workers.focus.relations.members import ROLES
+from workers.focus.relations.search import Topic
+from workers.focus.relations.tokens import NAME, Appearance, Filler
+from workers.focus.relations.topics import POSSESSIVES
 from workers.language.phrases import PADDING, is_verb, name_within, phrase_at
 from workers.language.words import ADVERB, CAPITAL, NOUN, NUMBER, shape
 
-POSSESSIVES = {"it": "its", "he": "his", "she": "her"}
-_FILLERS = frozenset("also later then again now still both first next".split())
-
-
-class Topic(NamedTuple):
-    """What a document is about."""
-
-    name: str
-    roles: int
-    pronoun: str  # "it", "he" or "she"
-    words: frozenset[str]  # the last word of each phrase that can stand for it
+_DOUBTFUL = 0.35
+_EMPTY = frozenset("also later then again now still both first next %".split())
 
 
 @dataclass(slots=True)
 class Names:
-    """A name, or a list of them."""
+    """A name, or a list of them, and its stretch of tokens."""
 
-    spellings: list[str]
-    roles: int  # a bit for each role that one of them is likely to have
-    quoted: bool = False
+    items: list[Appearance]
+    roles: int  # a bit for each role that one of them can have
+    start: int
+    end: int
     implied: bool = False  # a pronoun or the like, standing for the topic
+
+    @property
+    def word(self) -> str:
+        """What it is among the words that link others: a doubtful common noun stays itself."""
+        name, *more = self.items
+        likely = any(filler and filler.probability >= _DOUBTFUL for filler in name.fillers)
+        return OTHER if more or likely or not name.spelling.islower() else name.spelling.split()[-1]
 
 
 Unit = str | Names
 
 
-def topic_of(name: str, roles: int, pronoun: str, heads: Collection[str]) -> Topic:
-    """A topic, with its pronouns, its class's label words and, for a person, the surname."""
-    pronouns = [pronoun, POSSESSIVES[pronoun]]
-    others = heads if pronoun == "it" else name.split()[1:][-1:]
-    return Topic(name, roles, pronoun, frozenset([*pronouns, *map(str.title, pronouns), *others]))
+def names_of(name: Appearance, start: int, end: int, implied: bool = False) -> Names:
+    roles = (name.fillers[0] is not None) | (name.fillers[1] is not None) << 1
+    return Names([name], roles, start, end, implied)
 
 
-def units_of(
-    tokens: list[str], arguments: Arguments, topic: Topic | None, keep: Collection[str]
-) -> list[Unit]:
-    """The units of a sentence, less numbers, plain asides, and adverbs other than `keep`."""
-    size, tokens = len(tokens), tokens + PADDING
-    references, starters = topic.words if topic else (), arguments.sizes
-    units: list[Unit] = []
-    opened, i = -1, 0
-    while i < size:
-        token = tokens[i]
-        form = shape(token)
-        if token in references and topic and _refer(tokens, i, topic, units):
-            i += 1
-        elif (form == CAPITAL or token in starters or token == OPEN_QUOTE) and (
-            end := _name(tokens, i, arguments, keep, units)
-        ):
-            i = end
-        else:
-            word = token if i else token.lower()
-            word = "'s" if word == "'" and tokens[i - 1].endswith("s") else word
-            i += 1
-            if word == "(":
-                opened = len(units)
-            elif word == ")" and opened >= 0:
-                aside, opened = opened, -1
-                if not any(isinstance(unit, Names) and unit.roles for unit in units[aside:]):
-                    del units[aside:]
-                    continue
-            if not (form in (NUMBER, ADVERB) or word in _FILLERS) or word in keep:
-                units.append(word)
-    return _with_lists(units)
+def stand_in(topics: Sequence[Topic | None], roles: Collection[int], at: int) -> Names:
+    """The topic of some roles, as if it were named at a token."""
+    subject, object_ = (
+        Filler(topic.member, topic.member.name, topic.member.probability, None)
+        if topic and role in roles
+        else None
+        for role, topic in enumerate(topics)
+    )
+    return names_of(Appearance("", (subject, object_)), at, at + 1, implied=True)
 
 
-def _name(
-    tokens: list[str], i: int, arguments: Arguments, keep: Collection[str], units: list[Unit]
-) -> int:
-    """Add the name that starts at `i`, if one does, and return the place after it."""
-    token = tokens[i]
-    if token == OPEN_QUOTE:
-        if not (title := phrase_at(tokens, i)):
+class Grouper:
+    """Turns tokens into units, less numbers, plain asides, and adverbs other than `keep`."""
+
+    def __init__(self, heads: Sequence[Collection[str]], keep: Collection[str]) -> None:
+        """`heads` are the last words of each class's labels."""
+        self._heads, self._keep = heads, keep
+
+    def _references(self, topics: Sequence[Topic | None]) -> dict[str, list[int]]:
+        """The words that can stand for a topic, each with that topic's roles."""
+        found: dict[str, list[int]] = {}
+        for role in ROLES:
+            if (topic := topics[role]) and (pronoun := topic.pronoun):
+                pronouns = [pronoun, POSSESSIVES[pronoun]]
+                surname = topic.member.name.split()[1:][-1:]
+                others = self._heads[role] if pronoun == "it" else surname
+                for word in (*pronouns, *map(str.title, pronouns), *others):
+                    found.setdefault(word, []).append(role)
+        return found
+
+    def units(
+        self, tokens: list[str], names: Mapping[int, Appearance], topics: Sequence[Topic | None]
+    ) -> list[Unit]:
+        references = self._references(topics)
+        units: list[Unit] = []
+        opened, i, size = -1, 0, len(tokens) - len(PADDING)
+        while i < size:
+            token, name = tokens[i], names.get(i)
+            word, form = name.spelling if name else token, shape(token)
+            if word in references and _refer(word, tokens, i, topics, references[word], units):
+                i += 1
+            elif name:
+                units.append(names_of(name, i, i + 1))
+                i += 1
+            elif (form == CAPITAL or token == OPEN_QUOTE) and (
+                end := self._other(tokens, i, units)
+            ):
+                i = end
+            else:
+                word = "'s" if token == "'" and i - 1 in names else token.lower()
+                word = word.removeprefix("co-")  # Who co-wrote a book wrote it.
+                i += 1
+                if word in ("(", "["):
+                    word, opened = "(", len(units)
+                elif word in (")", "]") and opened >= 0:
+                    word, aside, opened = ")", opened, -1
+                    if not any(isinstance(unit, Names) and unit.roles for unit in units[aside:]):
+                        del units[aside:]
+                        continue
+                if not (form in (NUMBER, ADVERB) or word in _EMPTY) or word in self._keep:
+                    units.append(word)
+        return units
+
+    def _other(self, tokens: list[str], i: int, units: list[Unit]) -> int:
+        """Add the name that starts at `i` though no class has it there; return where it ends."""
+        if tokens[i].lower() in self._keep or not (phrase := phrase_at(tokens, i)):
             return 0
-        roles = arguments.roles.get(tuple(tokens[i : title.end]), 0)
-        units.append(Names([join(tokens[i + 1 : title.end])], roles, quoted=True))
-        if tokens[title.end] == CLOSE_QUOTE:
-            return title.end + 1
-        units.append(tokens[title.end])
-        return title.end + 2
-    if token in keep or (not i and token.lower() in keep):
-        return 0
-    for size in arguments.sizes.get(token, ()):
-        roles = arguments.roles.get(tuple(tokens[i : i + size]), 0)
-        if roles and shape(tokens[i + size]) != CAPITAL:
-            units.append(Names([join(tokens[i : i + size])], roles))
-            return i + size
-    if shape(token) != CAPITAL or not (phrase := phrase_at(tokens, i)):
-        return 0
-    end = (name_within(tokens, phrase) or phrase).end if phrase.start == i else i + 1
-    if "'s" in tokens[i:end]:
-        end = tokens.index("'s", i)
-    units.append(Names([join(tokens[i:end])], 0))
-    return end
+        if tokens[i] == OPEN_QUOTE:
+            if NAME in (title := tokens[i + 1 : phrase.end]):
+                return 0
+            close = tokens.index(CLOSE_QUOTE, phrase.end)
+            units.append(names_of(Appearance(join(title), (None, None), True), i, close + 1))
+            units += tokens[phrase.end : close]
+            return close + 1
+        end = (name_within(tokens, phrase) or phrase).end if phrase.start == i else i + 1
+        end = next((j for j in range(i + 1, end) if tokens[j] in ("'s", NAME)), end)
+        while end > i + 1 and shape(tokens[end - 1]) not in (CAPITAL, NUMBER):
+            end -= 1
+        units.append(names_of(Appearance(join(tokens[i:end]), (None, None)), i, end))
+        return end
 
 
-def _refer(tokens: list[str], i: int, topic: Topic, units: list[Unit]) -> bool:
+def _refer(
+    word: str,
+    tokens: list[str],
+    i: int,
+    topics: Sequence[Topic | None],
+    roles: list[int],
+    units: list[Unit],
+) -> bool:
     """Add the topic if the word at `i` stands for it: "she", "its", "Hanks" or "the film"."""
-    word, following = tokens[i].lower(), tokens[i + 1]
-    owns = word == POSSESSIVES[topic.pronoun]
-    if not owns and word != topic.pronoun and topic.pronoun != "it":
-        if shape(following) == CAPITAL:
+    topic, following, lower = stand_in(topics, roles, i), tokens[i + 1], word.lower()
+    owns = lower in POSSESSIVES.values()
+    is_pronoun = owns or lower in POSSESSIVES
+    if not is_pronoun and word != lower:
+        if CAPITAL in (shape(following), shape(tokens[i - 1])) and i:
             return False
     elif any(isinstance(u, Names) and u.roles & topic.roles and not u.implied for u in units):
         return False  # It may stand for that other name.
     elif owns and shape(following) not in (NOUN, NUMBER):
         return False
-    elif not owns and word != topic.pronoun:
-        if tokens[i - 1].lower() != "the" or not _ends_phrase(following):
+    elif not is_pronoun:
+        if units[-1:] != ["the"] or not _ends_phrase(following):
             return False
         units.pop()
-    units.append(Names([topic.name], topic.roles, implied=True))
-    if owns:
-        units.append("'s")
+    units += [topic, "'s"] if owns else [topic]
     return True
 
 
 def _ends_phrase(following: str) -> bool:
     return following in ("'s", "also") or is_verb(following) or following.endswith("s")
-
-
-def _with_lists(units: list[Unit]) -> list[Unit]:
-    """The units, with each list of like names made one."""
-    merged: list[Unit] = []
-    i, size = 0, len(units)
-    units = [*units, *PADDING]
-    while i < size:
-        unit = units[i]
-        i += 1
-        merged.append(unit)
-        if isinstance(unit, str) or unit.implied:
-            continue
-        pending, roles, j, final = [], unit.roles, i, False
-        while not final:
-            k = j + (units[j] == ",")
-            final = isinstance(units[k], str) and units[k] in CONJUNCTIONS
-            k += final
-            k += k > j and units[k] == "the"
-            peer = units[k]
-            if k == j or isinstance(peer, str) or peer.implied or peer.quoted != unit.quoted:
-                break
-            if (roles and peer.roles and not roles & peer.roles) or units[k + 1] == "'s":
-                break
-            pending += peer.spellings
-            roles, j = roles | peer.roles, k + 1
-            if final or unit.quoted:  # Bare names are a list only once a conjunction shows it.
-                unit.spellings += pending
-                unit.roles, pending, i = roles, [], j
-        i = i if final or unit.quoted else _unlisted(units, i, j, merged)
-    return merged
-
-
-def _unlisted(units: list[Unit], i: int, j: int, merged: list[Unit]) -> int:
-    """Pass over names that proved to be no list, but for the last, so that time stays linear."""
-    last = max(i, j - 1)
-    merged += units[i:last]
-    return last
