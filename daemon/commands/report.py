@@ -48,6 +48,6 @@ def report(
             from daemon.evaluation import stored_charts
 
             curves = stored_charts(db, gold, [p.name for p in named.values()])
-        page = render(db, chosen, curves, with_documents=documents)
+        page = render(db, chosen, curves, setup.settings, with_documents=documents)
     output.write_text(page, "utf-8")
     click.echo(inert(f"Wrote {output} ({len(page) / 1e3:,.0f} kB)."), err=True)

@@ -8,12 +8,14 @@ import msgspec
 from storage import status
 from storage.database import Connection
 from storage.focus import answers
+from storage.focus.facts import Weight
 from storage.focus.predicates import Predicate
 from storage.page import changes, texts
 from storage.page.passages import Excerpts
 from storage.page.texts import Origin
 from workers.focus import kinds
 from workers.focus.job import State
+from workers.settings import Settings
 
 _SHOWN_APART = ("id", "probability", "mentions", "aliases", "status", "document")
 _VERDICTS = ("rejected", "accepted")
@@ -91,6 +93,15 @@ def listing(db: Connection, predicate: Predicate) -> ResultList:
         for row in kind.rows(db, predicate)
     ]
     return ResultList(changes.version(db, predicate), columns, bool(kind.classes(predicate)), lines)
+
+
+def reasons(
+    db: Connection, predicate: Predicate, settings: Settings, instance: str
+) -> list[Weight]:
+    """Those that `explain` gives for a result."""
+    kind = kinds.of(predicate)
+    parts = kind.explain(db, kind.job(predicate, settings), [instance], 1).parts
+    return [reason for part in parts for reason in getattr(part, "reasons", ())]
 
 
 def cited(db: Connection, passages: Excerpts) -> Cited:

@@ -19,7 +19,6 @@ from storage.ingest import documents
 from storage.page import changes, passages, texts
 from storage.page.passages import Excerpt
 from storage.page.texts import Origin
-from workers.focus import kinds
 from workers.settings import Settings
 
 T = TypeVar("T")
@@ -104,10 +103,9 @@ class PageReader:
 
     def result(self, db: Connection, wish: Wish) -> dict[str, object]:
         """`query` names the result as `explain` takes it."""
-        kind, one = kinds.named(db, wish.focus)
-        parts = kind.explain(db, kind.job(one, self._settings), [wish.query], 1).parts
+        one = predicates.named(db, wish.focus)
         return {
-            "reasons": [reason for part in parts for reason in getattr(part, "reasons", ())],
+            "reasons": listing.reasons(db, one, self._settings, wish.query),
             "evidence": listing.cited(db, passages.evidence(db, one, [wish.id], _EVIDENCE)),
         }
 

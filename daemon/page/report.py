@@ -15,6 +15,7 @@ from storage.focus import facts
 from storage.focus.predicates import Predicate
 from storage.ingest import documents
 from storage.page import passages, texts
+from workers.settings import Settings
 
 MOST_CHARACTERS = 20_000_000  # of documents in one report, which is then about 100 MB
 _PLACES = 3  # quoted for a result that has no stored evidence
@@ -26,6 +27,7 @@ def render(
     db: Connection,
     chosen: Sequence[Predicate],
     curves: Mapping[str, Sequence[str]],
+    settings: Settings,
     *,
     with_documents: bool,
 ) -> str:
@@ -45,7 +47,7 @@ def render(
     }
     blocks = [_block("contents", contents)]
     for one in chosen:
-        own = _focus(db, one, curves.get(one.name, ()), with_documents)
+        own = _focus(db, one, curves.get(one.name, ()), settings, with_documents)
         blocks += [_block(f"{name}/{one.name}", value) for name, value in own]
     if with_documents:
         blocks += [_block(*pair) for pair in _documents(db, {one.name for one in chosen})]
@@ -57,16 +59,21 @@ def _block(name: str, value: object) -> str:
     return f'<script type="application/json" id="{escape(name)}">{data}</script>\n'
 
 
-def _focus(db: Connection, one: Predicate, curves: Sequence[str], every_place: bool) -> _Blocks:
+def _focus(
+    db: Connection, one: Predicate, curves: Sequence[str], settings: Settings, every_place: bool
+) -> _Blocks:
     results = listing.listing(db, one)
     yield "listing", results
     found = passages.everything(db, one, every_place=every_place)
     bare = [line.id for line in results.lines if line.id not in found]
     yield "cited", listing.cited(db, found | passages.examples(db, one, bare, _PLACES))
+    why = facts.reasons(db, one)
+    if not results.named:  # Its rows are no claims, whose reasons can be read all at once.
+        why = {row.id: listing.reasons(db, one, settings, str(row.id)) for row in results.lines}
     wordings: defaultdict[str, int] = defaultdict(count().__next__)  # Most are used many times.
     weights = {
         id_: [(wordings[reason.text], reason.weight) for reason in reasons]
-        for id_, reasons in facts.reasons(db, one).items()
+        for id_, reasons in why.items()
     }
     yield "reasons", {"weights": weights, "wordings": list(wordings)}
     yield "workings", method.workings(db, one, curves)
