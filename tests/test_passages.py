@@ -17,6 +17,7 @@ from storage.page.passages import spans_of
     [
         ("He was in Airport ’77 too.", ["Airport '77"], ["Airport ’77"]),
         ("He was in Airport '77 too.", ["Airport' 77"], ["Airport '77"]),
+        ("It bought a TV station.", ["T"], []),
         ("Urbana is not Ur.", ["Ur"], ["Ur"]),
         ("Mexico City is in Mexico.", ["Mexico", "Mexico City"], ["Mexico City", "Mexico"]),
     ],

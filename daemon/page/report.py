@@ -18,6 +18,7 @@ from storage.page import passages, texts
 from workers.settings import Settings
 
 MOST_CHARACTERS = 20_000_000  # of documents in one report, which is then about 100 MB
+_EXPLAINED_ROWS = 1000  # of a table, since each takes some milliseconds
 _PLACES = 3  # quoted for a result that has no stored evidence
 
 _Blocks = Iterator[tuple[str, object]]
@@ -69,7 +70,8 @@ def _focus(
     yield "cited", listing.cited(db, found | passages.examples(db, one, bare, _PLACES))
     why = facts.reasons(db, one)
     if not results.named:  # Its rows are no claims, whose reasons can be read all at once.
-        why = {row.id: listing.reasons(db, one, settings, str(row.id)) for row in results.lines}
+        likeliest = results.lines[:_EXPLAINED_ROWS]
+        why = {row.id: listing.reasons(db, one, settings, str(row.id)) for row in likeliest}
     wordings: defaultdict[str, int] = defaultdict(count().__next__)  # Most are used many times.
     weights = {
         id_: [(wordings[reason.text], reason.weight) for reason in reasons]

@@ -70,7 +70,8 @@ def _exactly(sentence: str, spelling: str) -> list[Span]:
 
 def _loosely(sentence: str, spelling: str) -> list[Span]:
     letters = (_PATTERNS.get(one) or re.escape(one) for one in spelling if not one.isspace())
-    return [match.span() for match in re.finditer(r"\s*".join(letters), sentence, re.IGNORECASE)]
+    pattern = r"(?<![^\W_])" + r"\s*".join(letters) + r"(?![^\W_])"
+    return [match.span() for match in re.finditer(pattern, sentence, re.IGNORECASE)]
 
 
 def _chosen(column: str, ids: Sequence[int] | None) -> str:

@@ -23,7 +23,7 @@ function weightsPicture(reasons) {
   const line = ({ text, weight }) => {
     const bar = h("span", { style: { width: `${(50 * Math.abs(weight)) / most}%` } });
     const title = `${weight > 0 ? "+" : ""}${weight.toFixed(2)} in log-odds`;
-    const start = text.startsWith("to start with"); // the odds before any evidence
+    const start = /^(to start with|any row)/.test(text); // the odds before any evidence
     return h(
       `li.${weight < 0 ? "against" : "for"}.${start ? "start" : ""}`,
       { title },

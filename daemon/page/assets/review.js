@@ -123,7 +123,7 @@ function reviewView({ focus }) {
     version = heading(focus).version;
     if (!questions.length) load();
     const progress = await latestQuality(ask("quality", { focus }));
-    fill(quality, progress && qualityLine(progress));
+    fill(quality, progress && qualityLine(progress)).hidden = !progress;
   }
 
   const keys = { j: () => moveTo(at + 1), k: () => moveTo(at - 1), Enter: load };
