@@ -6,6 +6,7 @@ from contextlib import closing
 from storage import database
 from storage.focus import events, predicates
 from tests.conftest import Project
+from workers.focus import kinds
 from workers.focus.events.spec import EventSpec
 
 ESCAPE = "\x1b]0;owned\x07\x9b2J"
@@ -54,8 +55,11 @@ def finished(folder):
 def _add_event(project):
     """Stored as the event worker would, so that these tests need no parser."""
     with closing(database.connect(project.db)) as db, database.transaction(db):
-        spec = EventSpec(seeds=("Arg1 kill PERSON",))
+        pattern = "Arg1 kill PERSON"
+        spec = EventSpec(seeds=(pattern,))
         predicate = predicates.put(db, "Die", "event", spec, "command")
         arguments = json.dumps([["Arg1", FORMULA, "PERSON", 0]])
-        row = (1, 2, 500, f"{MARKUP} killed two.", "killed", 560, "Arg1 kill PERSON", 0.95)
-        events.put(db, predicate, [events.Trigger(*row, arguments)])
+        row = (1, 2, 500, f"{MARKUP} killed two.", "killed", 501 + len(MARKUP), pattern, 0.95)
+        trigger = events.Trigger(*row, arguments, json.dumps([pattern]), "[]", "actual", 1)
+        events.put(db, predicate, [trigger])
+        kinds.of(predicate).settle(db, predicate)

@@ -57,8 +57,7 @@ def test_report_searches_highlights_and_links(done, page):
     page.get_by_role("link", name="CapitalOf").click()
     expect(page.locator("tbody mark")).to_have_text(["Lyon", "Gaul"])
     page.get_by_role("link", name="Die").click()
-    expect(page.locator("tbody mark")).to_have_count(1)
-    expect(page.locator("td.name").first).to_have_text("killed")
+    expect(page.locator("tbody mark")).to_have_text(["killed"])
     assert (page.errors, len(page.requests)) == ([], 1)
 
 
