@@ -59,11 +59,14 @@ class Collection:
             {"KNOWITALL_FIT": str(args.fits.resolve() / keys.DOMAIN_OF[name])} if args.fits else {}
         )
         self.env = os.environ | fit
+        self.focus = work / "focus.toml"
+        focus = (self.source / "focus.toml").read_text("utf-8")
+        self.focus.write_text(focus.partition("[relations.")[0], "utf-8")
 
     def run(self, folder):
         """Run the daemon there until it is idle, and judge the database."""
         command = [sys.executable, "-m", "daemon", "start", "--until-idle"]
-        command += ["--config", self.source / "focus.toml", "--db", folder / "knowitall.db"]
+        command += ["--config", self.focus, "--db", folder / "knowitall.db"]
         command += ["--corpus", self.source / "corpus.jsonl.xz"]
         subprocess.run(command, env=self.env, check=True, capture_output=True)
         (folder / "seconds").write_text("0")  # tells the tool that the run is finished
