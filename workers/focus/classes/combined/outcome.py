@@ -35,6 +35,7 @@ _COMMON = 20  # places
 _FEW_PIECES = 3000
 _MOST_PLACES = 200  # An unlikely name that a rule found gets its occurrences only up to so many.
 _RUNNER_UP = -2.5  # log-odds. A name that wins no place is kept only above them.
+_NEARLY = 1.5  # log-odds
 _UNSEEN, _UNKNOWN, _NOT_ONE, _FAR = -1.0, -1.5, -5.0, 2.5  # log-odds
 
 
@@ -82,19 +83,23 @@ class _Ledger:
     """A class's scores by key, as they are corrected and merged."""
 
     def __init__(self, weighed: Weighed, names: Mapping[int, str], odds: Array) -> None:
-        forms = weighed.learner.seen.pool.forms
-        self.keys = {row: key(name, identity.FORMS[forms[row]]) for row, name in names.items()}
+        pool = weighed.learner.seen.pool
+        self.keys = {row: key(name, identity.FORMS[pool.forms[row]]) for row, name in names.items()}
         self.scores: dict[str, Score] = {}
         self.evidence: list[Evidence] = []
         self.same: list[tuple[str, str]] = []  # an alias's key, and its fact's
         # A homonym is judged by its best sense: "Alien" in quotes, not "alien" at large.
         best = {self.keys[row]: row for row in sorted(names, key=lambda row: odds[row])}
+        # It is shown under its commonest spelling, of those that are nearly as likely.
+        by_count = sorted(names, key=lambda row: (pool.counts[row], odds[row]))
+        near = (row for row in by_count if odds[row] > odds[best[self.keys[row]]] - _NEARLY)
+        shown = {self.keys[row]: names[row] for row in near}
         seeds = set(map(key, weighed.work.sought.seeds))
         rows = np.array(list(best.values()), np.int64)
         accounts = wording.reasons(weighed, rows)
         traits = answered.traits(weighed.learner.seen, weighed.signals, weighed.fit.later, rows)
         for (name, row), reasons, own in zip(best.items(), accounts, traits, strict=True):
-            score = Score(name, names[row], float(weighed.odds[row]), reasons, (), own.tobytes())
+            score = Score(name, shown[name], float(weighed.odds[row]), reasons, (), own.tobytes())
             why = "it was given as a seed" if name in seeds else "earlier documents"
             score = _moved(score, why, float(weighed.held[row]))
             why = "wherever it stands, a longer or shorter name is likelier"
