@@ -20,7 +20,7 @@ from workers.focus.events import notation
 from workers.focus.events.spec import EventSpec
 
 # The variances of the error: what all wordings share, and those of like meaning, of one word, and
-# a wording's own. They are set by judgement, so that an answer moves a close synonym by a third.
+# a wording's own. They are set by judgement.
 _ALL, _MEANING, _WORD, _OWN = 0.05, 1.0, 0.5, 0.5
 _REJECTED = 0.05  # how often a rejected wording is right all the same
 _ACCEPTED = 0.9  # and an accepted one. In a table, it does as well as the examples' wordings.

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from storage.focus.events import Status
-from workers.focus.events.phrases import NAME_ENDINGS
+from workers.focus.events.phrases import HONORIFICS, NAME_ENDINGS
 
-_FILLER = NAME_ENDINGS | {"the", "a", "an", "s", "mr", "mrs", "ms", "dr"}
+_FILLER = NAME_ENDINGS | HONORIFICS | {"the", "a", "an", "s"}
 _SETTING = ("DATE", "GPE", "LOC", "FAC", "NORP")  # Many events share these.
 _MOST_RIVALS = 50  # A report is compared with so many earlier events for each word in it.
 

@@ -29,6 +29,7 @@ _AMOUNT = re.compile(
     r"(?i)[$€£¥]\s?\d|\d\s?(?:%|percent|pct)|\b(?:dollars|dlrs|euros|pounds|yen|usd|eur|gbp)\b"
 )
 NAME_ENDINGS = frozenset("inc corp co ltd llc plc ag sa nv gmbh lp jr".split())
+HONORIFICS = frozenset("mr mrs ms miss dr sir".split())
 _MODIFIERS = frozenset("det amod compound nummod poss nmod quantmod predet case".split())
 _OBJECTS = ("pobj", "dobj", "oprd", "attr", "nsubj", "nsubjpass", "npadvmod")
 _NOUNS = ("NOUN", "PROPN")
@@ -137,6 +138,8 @@ def _bounds(tokens: list[Node], head: Node, *, described: bool = False) -> tuple
 
 def _is_head(tokens: list[Node], node: Node) -> bool:
     if not any(map(str.isalnum, node.text)) or node.tag in ("WDT", "WP", "WP$", "EX"):
+        return False
+    if node.lower.rstrip(".") in HONORIFICS and node.dep == "compound":
         return False
     if [one.tag for one in tokens[node.number + 1 : node.number + 3]] in _BEFORE_PARTICIPLE:
         return node.pos != "ADV"  # "drug-induced"

@@ -68,7 +68,8 @@ def signals(sheet: Sheet, belief: Array) -> Signals:
 
     def lift(key: Array, values: Array, weights: Array) -> Array:
         usual = np.average(values, 0, weights + 1e-9) + _SMALL
-        return np.log(np.maximum(1 + elsewhere(key, document, values, weights) / usual, _SMALL))
+        ratio = 1 + elsewhere(key, document, values, weights) / usual
+        return np.asarray(np.log(np.maximum(ratio, _SMALL)))
 
     head = lift(_keys(one.head.lemma for one in fillers), belief, likely)
     sort = lift(_keys((one.sort, one.head.entity) for one in fillers), belief, likely)
