@@ -14,7 +14,7 @@ from tests.network import serving
 
 VIEWS = ("facts", "evidence", "relations", "relation_evidence", "events", "event_arguments")
 KEPT = ("verdicts", "documents", "bodies", "pages", "spending", "event_patterns", "rules")
-WIDTHS = {"documents": 8, "events": 14, "event_arguments": 5, "event_patterns": 9}
+WIDTHS = {"verdicts": 5, "documents": 8, "events": 14, "event_arguments": 5, "event_patterns": 9}
 # Kills itself as SQLite begins the statement of that number, counted over the whole upgrade.
 KILLED_UPGRADE = """
 import itertools, os, pathlib, signal, sqlite3, sys
