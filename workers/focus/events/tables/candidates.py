@@ -12,7 +12,7 @@ from workers.focus.events.patterns import split_word
 from workers.focus.events.phrases import Chunk, Sort
 from workers.focus.events.syntax import Node
 from workers.focus.events.tables import references
-from workers.focus.events.tables.passages import Statement, statements
+from workers.focus.events.tables.passages import LinkedSentence, statements
 from workers.focus.events.vocabulary import forms_of
 from workers.focus.events.wordnet import WordNet
 
@@ -33,7 +33,7 @@ class Telling(NamedTuple):
     """A word that may report the event."""
 
     parse: Parse
-    statement: Statement
+    statement: LinkedSentence
     trigger: Node
     mention: Mention | None
     word: str  # "buy/v"
@@ -44,7 +44,7 @@ class Telling(NamedTuple):
         return wording(self.word)
 
 
-class Filler(NamedTuple):
+class Contender(NamedTuple):
     """A phrase as it stands beside one trigger, and what it means."""
 
     report: int
@@ -54,15 +54,15 @@ class Filler(NamedTuple):
     start: int
     sort: Sort
     head: Node
-    source: Statement
+    source: LinkedSentence
 
 
 @dataclass
-class Candidates:
+class Tellings:
     """The fillers of one report follow one another."""
 
     reports: list[Telling] = field(default_factory=list)
-    fillers: list[Filler] = field(default_factory=list)
+    fillers: list[Contender] = field(default_factory=list)
 
 
 def _beside(phrase: Chunk, trigger: Node, tokens: list[Node]) -> Chunk | None:
@@ -80,8 +80,8 @@ def _beside(phrase: Chunk, trigger: Node, tokens: list[Node]) -> Chunk | None:
 
 
 def _fillers(
-    number: int, statement: Statement, trigger: Node, mention: Mention | None
-) -> Iterator[Filler]:
+    number: int, statement: LinkedSentence, trigger: Node, mention: Mention | None
+) -> Iterator[Contender]:
     for whole in statement.phrases:
         way = paths.way(trigger, whole.head, mention)
         if way.steps > MOST_STEPS + (whole.sort in _LOOSE):
@@ -90,19 +90,19 @@ def _fillers(
         if phrase and (found := references.resolve(statement, phrase)):
             source, meant = found
             text = source.text(meant.first.start, meant.last.end)
-            yield Filler(
+            yield Contender(
                 number, phrase, way, text, meant.first.start, meant.sort, meant.head, source
             )
 
 
 def gather(
     parses: Iterable[Parse], words: Mapping[str, float], others: Collection[str], wordnet: WordNet
-) -> Candidates:
+) -> Tellings:
     """The reports of some words, which come with their chances to name the event.
 
     One of the `others` counts too where it has two arguments, since they may speak for it.
     """
-    found = Candidates()
+    found = Tellings()
     by_form = {
         form: word
         for word in sorted(words, key=words.__getitem__)

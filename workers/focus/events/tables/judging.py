@@ -8,7 +8,7 @@ from storage.index.arrays import Array
 from workers.focus.classes.combined.network import Network, Signals, chance
 from workers.focus.events.paths import first_of_list
 from workers.focus.events.tables import teaching
-from workers.focus.events.tables.candidates import Filler
+from workers.focus.events.tables.candidates import Contender
 from workers.focus.events.tables.signals import Sheet
 
 _HOPELESS = 0.005  # A less likely cell gets no second look.
@@ -68,12 +68,12 @@ def believe(later: Network, signals: Signals, cells: Array) -> Array:
     return _believe(later, signals, cells, bonus)
 
 
-def _overlap(one: Filler, other: Filler) -> bool:
+def _overlap(one: Contender, other: Contender) -> bool:
     a, b = one.phrase, other.phrase
     return one.start == other.start or (a.first.start < b.last.end and b.first.start < a.last.end)
 
 
-def _one_list(one: Filler, other: Filler) -> bool:
+def _one_list(one: Contender, other: Contender) -> bool:
     heads = (one.phrase.head, other.phrase.head)
     if any(a.dep == "appos" and a.head is b for a, b in (heads, heads[::-1])):
         return False  # two wordings of one thing

@@ -20,7 +20,7 @@ from workers.focus.events.spec import EventJob, EventResult
 from workers.focus.events.study import Study
 from workers.focus.events.syntax import Node
 from workers.focus.events.tables import candidates, judging, nearby, rows
-from workers.focus.events.tables.candidates import Candidates, Telling
+from workers.focus.events.tables.candidates import Telling, Tellings
 from workers.focus.events.tables.judging import Choice
 from workers.focus.events.tables.signals import Sheet
 
@@ -40,7 +40,7 @@ _TYPES: dict[Sort, str] = {
 class _Filling:
     """One table's rows."""
 
-    def __init__(self, db: Connection, study: Study, found: Candidates) -> None:
+    def __init__(self, db: Connection, study: Study, found: Tellings) -> None:
         self._study, self._found = study, found
         self._slots = template.slots(study.resources, study.spec.seeds)
         self._members = {

@@ -5,13 +5,13 @@ from collections.abc import Iterator, Sequence
 from workers.focus.events.phrases import Chunk
 from workers.focus.events.syntax import SUBJECTS
 from workers.focus.events.tables.candidates import Telling
-from workers.focus.events.tables.passages import Statement
+from workers.focus.events.tables.passages import LinkedSentence
 from workers.focus.events.template import Slot
 
 _MEASURES = ("amount", "date", "place")  # Of any other sort, a sentence names too many.
 
 
-def _goes_on(statement: Statement, column: str) -> bool:
+def _goes_on(statement: LinkedSentence, column: str) -> bool:
     """Whether a sentence is still about what came before: "The deal is…", "The price was…"."""
     subjects = (one for one in statement.phrases if one.head.dep in SUBJECTS)
     return any(
@@ -27,7 +27,7 @@ def _is_bare(phrase: Chunk) -> bool:
     return plain and not phrase.head.below("prep", "acl", "poss")
 
 
-def _sentences(report: Telling, column: str) -> Iterator[Statement]:
+def _sentences(report: Telling, column: str) -> Iterator[LinkedSentence]:
     own = report.statement
     if own.after and own.after.follows(own) and _goes_on(own.after, column):
         yield own.after
@@ -35,7 +35,7 @@ def _sentences(report: Telling, column: str) -> Iterator[Statement]:
         yield own.before
 
 
-def filler(report: Telling, slots: Sequence[Slot]) -> tuple[Statement, Chunk] | None:
+def filler(report: Telling, slots: Sequence[Slot]) -> tuple[LinkedSentence, Chunk] | None:
     """The only amount, date or place in a neighbouring sentence on the same matter."""
     sorts = {slot.sort for slot in slots}
     if not sorts.issubset(_MEASURES) or any(one.sort in sorts for one in report.statement.phrases):

@@ -11,12 +11,12 @@ from workers.focus.events.wordnet import WordNet
 _GAP = 4  # characters between two sentences that follow one another
 
 
-class Statement:
+class LinkedSentence:
     """One sentence, and the parsed ones around it."""
 
-    def __init__(self, tree: Tree, wordnet: WordNet, before: "Statement | None") -> None:
+    def __init__(self, tree: Tree, wordnet: WordNet, before: "LinkedSentence | None") -> None:
         self.tree, self._wordnet, self.before = tree, wordnet, before
-        self.after: Statement | None = None
+        self.after: LinkedSentence | None = None
 
     @cached_property
     def tokens(self) -> list[Node]:
@@ -26,7 +26,7 @@ class Statement:
     def phrases(self) -> list[Chunk]:
         return list(phrases(self._wordnet, self.tokens))
 
-    def follows(self, other: "Statement") -> bool:
+    def follows(self, other: "LinkedSentence") -> bool:
         """Whether no sentence stands between the two."""
         return self.tree.start - other.tree.span[1] <= _GAP
 
@@ -35,11 +35,11 @@ class Statement:
         return self.tree.text[start - self.tree.start : end - self.tree.start]
 
 
-def statements(parse: Parse, wordnet: WordNet) -> list[Statement]:
+def statements(parse: Parse, wordnet: WordNet) -> list[LinkedSentence]:
     """A passage's sentences in order."""
-    found = list[Statement]()
+    found = list[LinkedSentence]()
     for tree in parse.trees():
-        found.append(Statement(tree, wordnet, found[-1] if found else None))
+        found.append(LinkedSentence(tree, wordnet, found[-1] if found else None))
         if before := found[-1].before:
             before.after = found[-1]
     return found

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from workers.focus.events.paths import first_of_list
 from workers.focus.events.phrases import Chunk
 from workers.focus.events.syntax import SUBJECTS, Node
-from workers.focus.events.tables.passages import Statement
+from workers.focus.events.tables.passages import LinkedSentence
 
-Placed = tuple[Statement, Chunk]
+Placed = tuple[LinkedSentence, Chunk]
 _PERSONAL = frozenset("he she him her his".split())
 _NEUTER = frozenset(("it", "its"))
 _PLURAL = frozenset(("they", "them", "their"))
@@ -58,9 +58,9 @@ def _same_clause(anaphor: Node, other: Node) -> bool:
     return anaphor.dep != "poss" and first_of_list(other).head is governor
 
 
-def _earlier(statement: Statement, start: int, most: int) -> Iterator[tuple[int, Placed]]:
+def _earlier(statement: LinkedSentence, start: int, most: int) -> Iterator[tuple[int, Placed]]:
     """The phrases before an offset, the nearest first, each with its distance in sentences."""
-    one: Statement | None = statement
+    one: LinkedSentence | None = statement
     for distance in range(most + 1):
         if one:
             before = (phrase for phrase in reversed(one.phrases) if phrase.last.end <= start)
@@ -68,7 +68,7 @@ def _earlier(statement: Statement, start: int, most: int) -> Iterator[tuple[int,
             one = one.before
 
 
-def _antecedent(statement: Statement, anaphor: Chunk) -> Placed | None:
+def _antecedent(statement: LinkedSentence, anaphor: Chunk) -> Placed | None:
     start, options = anaphor.first.start, []
     for distance, (one, phrase) in _earlier(statement, start, _SENTENCES):
         near = anaphor.sort != "pronoun" or start - phrase.first.start < _CHARACTERS
@@ -77,7 +77,7 @@ def _antecedent(statement: Statement, anaphor: Chunk) -> Placed | None:
     return max(options, key=lambda option: option[0])[1] if options else None
 
 
-def _full_name(statement: Statement, surname: Chunk) -> Placed | None:
+def _full_name(statement: LinkedSentence, surname: Chunk) -> Placed | None:
     for _, (one, phrase) in _earlier(statement, surname.first.start, 4 * _SENTENCES):
         longer = phrase.first is not phrase.last and phrase.head.entity == "PERSON"
         if longer and phrase.last.text == surname.head.text:
@@ -85,7 +85,7 @@ def _full_name(statement: Statement, surname: Chunk) -> Placed | None:
     return None
 
 
-def resolve(statement: Statement, phrase: Chunk) -> Placed | None:
+def resolve(statement: LinkedSentence, phrase: Chunk) -> Placed | None:
     """The phrase that says best what this one means. None for a pronoun that stays unclear."""
     found: Placed | None = None
     if phrase.head.lower in _PERSONAL | _NEUTER | _PLURAL or _is_description(phrase):

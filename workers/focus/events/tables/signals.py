@@ -18,7 +18,7 @@ from workers.focus.events.paths import first_of_list
 from workers.focus.events.patterns import K, numbered, split_word
 from workers.focus.events.phrases import Sort
 from workers.focus.events.syntax import SUBJECTS
-from workers.focus.events.tables.candidates import Candidates, Filler
+from workers.focus.events.tables.candidates import Contender, Tellings
 from workers.focus.events.template import Slot
 
 _CORE = ("Arg0", "Arg1", "Arg2")
@@ -37,7 +37,7 @@ def _preposition(slot: Slot) -> str:
     return "" if slot.way.role in _CORE and slot.way.steps == 1 else slot.way.preposition
 
 
-def _of_phrase(filler: Filler, found: Candidates) -> dict[str, float]:
+def _of_phrase(filler: Contender, found: Tellings) -> dict[str, float]:
     """How a phrase stands to its trigger, whatever the column."""
     way, phrase, trigger = filler.way, filler.phrase, found.reports[filler.report].trigger
     place, direct = first_of_list(phrase.head), way.steps == 1
@@ -93,7 +93,7 @@ def _side_by_side(rows: Sequence[Mapping[str, float]]) -> Signals:
     return dict(zip(rows[0], values.T, strict=True))
 
 
-def _documents(found: Candidates, index: Index) -> Array:
+def _documents(found: Tellings, index: Index) -> Array:
     """A number for each report's document, which drafts and copies of one sentence share."""
     places = [(one.parse.text_id, one.statement.tree.start) for one in found.reports]
     prints, families = repeats.origins(index.segments, *np.array(places, np.int64).T)
@@ -107,7 +107,7 @@ class Sheet:
 
     def __init__(
         self,
-        found: Candidates,
+        found: Tellings,
         columns: Mapping[str, Sequence[Slot]],
         chances: Mapping[str, float],
         encode: Encode,
