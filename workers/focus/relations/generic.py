@@ -17,6 +17,7 @@ from workers.language.words import VERB, shape
 _PLAIN = "|".join(sorted(FUNCTION_WORDS - {"and", "most"}))
 _DESCRIBING = rf"(?:and the |(?!(?:{_PLAIN}|X|Y) )\w\S* ){{0,4}}"
 _NOUN_ENDINGS = "ment ion tion ation ition ance er or".split()
+_RARE = ("mutual", "aside", "linked_action")  # groups of patterns
 _SWAP = str.maketrans("XY", "YX")
 Attested = Callable[[Sequence[str]], Collection[str]]  # those of some words that documents hold
 
@@ -142,7 +143,7 @@ def _rules(label: str, spec: RelationSpec, attested: Attested, back: bool) -> It
     for group, cue, words in _fillings(label, attested):
         for number, pattern in enumerate(() if unsuited.get(group) else _patterns()[group]):
             # Rare forms are not worth a search service's quota.
-            asks = group == "noun" or (group not in ("mutual", "aside") and not number)
+            asks = group == "noun" or (group not in _RARE and not number)
             if cue in pattern.format(**words).split():
                 for swap in (False, True) if spec.symmetric else (back,):
                     turned = pattern.translate(_SWAP) if swap else pattern

@@ -45,7 +45,7 @@ def strengths(stated: Array, odds: Array, right: Sequence[int], wrong: Sequence[
 
 
 def _outweighed(own: Array, other: Array) -> Array:
-    return np.where(other > own, other / (other + own), 0) ** 2
+    return np.where(other > own, other / (other + own), 0)
 
 
 def shares(found: Candidates, strength: Array, agreeing: Sequence[float]) -> Array:
