@@ -13,7 +13,7 @@ from daemon.reviewing import Answer, Undo
 from daemon.terminal import inert, print_json
 from storage.database import Connection, snapshot
 from storage.errors import UsageError
-from storage.focus import answers, claims
+from storage.focus import answers, claims, predicates
 from storage.focus.predicates import Predicate
 from workers.focus import kinds
 from workers.focus.kind import Progress, Question
@@ -56,8 +56,9 @@ def _report(progress: Progress) -> list[str]:
         )
     if progress.recent:
         gained, lost = _some(progress.gained), _some(progress.lost)
-        lines.append(f"The last {progress.recent} added {gained} and removed {lost}.")
-    return lines + ["More answers would add little."] * progress.enough
+        lines.append(f"Through the last {progress.recent} answers, now likely: {gained}; no longer: {lost}.")
+    enough = "More answers would add little. `review --audit` checks the surest results."
+    return lines + [enough] * progress.enough
 
 
 class _Sitting:
@@ -99,6 +100,7 @@ class _Sitting:
                 elif self.done:
                     question, _, done = self.done.pop()
                     reviewing.undo(self.db, self.predicate, done)
+                    click.echo(inert(f"Took back the answer on {question.instance}."))
                     waiting.insert(0, question)
                 else:
                     click.echo("There is no answer to undo.")
@@ -150,6 +152,13 @@ def wilson(right: int, size: int) -> tuple[float, float]:
     return max(middle - margin, 0) / (size + _Z**2), min((middle + margin) / (size + _Z**2), 1)
 
 
+def _only_focus(db: Connection) -> str:
+    names = [one.name for one in predicates.everything(db) if one.active]
+    if len(names) != 1:
+        raise UsageError(f"Name what to review, or add --web. In focus: {', '.join(names) or 'none'}.")
+    return names[0]
+
+
 @click.command()
 @click.argument("name", required=False)
 @click.option("--limit", type=click.IntRange(1), default=40, help="How many questions at most.")
@@ -177,10 +186,10 @@ def review(
     if web:
         serve_page(setup, name, port)
         return
-    if not name or port is not None:
-        raise UsageError("Name a class, relation or event; or add --web, which --port needs.")
+    if port is not None:
+        raise UsageError("--port needs --web.")
     db = setup.open()
-    kind, predicate = kinds.named(db, name)
+    kind, predicate = kinds.named(db, name or _only_focus(db))
     sample = reviewing.noted(db, predicate, kind.audited(db, predicate, limit)) if audit else ()
     if as_json:
         print_json(sample if audit else reviewing.questions(db, predicate, limit))

@@ -8,6 +8,7 @@ const DONE = {
   same: ({ name, other }) => `${name} is the same as ${other}.`,
   bounds: ({ name, other }) => `${name} should be ${other}.`,
 };
+const NEW_NAME = ["add", "bounds"]; // replies that may name what no run has looked for
 let undoable = [];
 let storing = Promise.resolve();
 let unfinished = 0; // requests, sent or waiting
@@ -36,7 +37,13 @@ async function send(batch) {
     batch.reverse().forEach((one) => one.undone?.());
     throw error;
   }
-  if (!last.asked) notify(DONE[last.reply](last), { action: button("Undo", undoLast) });
+  const [said, undo] = [DONE[last.reply](last), button("Undo", undoLast)];
+  if (NEW_NAME.includes(last.reply) && !site.running) {
+    const find = button("Run now", () => steer("run").then(() => notify("Running…")));
+    notify(`${said} The next run finds all its places.`, { action: [find, undo] });
+  } else if (!last.asked) {
+    notify(said, { action: undo });
+  }
 }
 
 /** `reply` is a key of DONE. `undone` is called if the answer is taken back or cannot be stored. */

@@ -21,6 +21,7 @@ async function download(focus, listing, results, query) {
     ...further,
     sentence: (_, passage) => passage?.sentence,
     document: (_, passage) => passage?.name,
+    title: (_, passage) => passage?.title,
     url: (_, passage) => passage?.url,
   };
   const kept = [...new Set(cited.origins.flatMap(([, , , , fields]) => Object.keys(fields ?? {})))];

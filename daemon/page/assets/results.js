@@ -67,6 +67,7 @@ async function resultsView({ focus }) {
     refill(head, tableHead(listing, given.sort));
     await drawRows();
     const all = listing.results.length;
+    fill(save, `Download CSV (${counted(chosen.results.length, "row")})`);
     fill(
       total,
       all ? `${number(chosen.results.length)} of ${number(all)}` : "Nothing has been found yet.",

@@ -94,7 +94,7 @@ class Teacher:
         right = float(now[likely].sum())
         quiet = len(verdicts) >= _ENOUGH and (likely != was).sum() <= _LITTLE * likely.sum()
         return Progress(
-            answers=len(verdicts),
+            answers=len(verdicts) - len({v.meant for v in verdicts} & {v.key for v in verdicts}),
             likely=int(likely.sum()),
             precision=right / likely.sum().item() if right else None,
             recall=right / float(now.sum()) if right else None,

@@ -102,7 +102,9 @@ def train(db: Connection, job: ClassJob) -> ClassResult:
     if not weighed:
         return Result(ClassState(note=_note(index, None, [], job)))
     found = outcome.facts(index, weighed)
-    surest = sorted(found.scores, key=lambda score: -score.log_odds)[:_SEEDS]
+    rejected = {one.key for one in weighed.work.sought.given.verdicts if not one.accepted}
+    standing = (score for score in found.scores if score.key not in rejected)
+    surest = sorted(standing, key=lambda score: -score.log_odds)[:_SEEDS]
     state = ClassState(
         note=_note(index, weighed, found.scores, job),
         seeds=[score.spelling for score in surest if score.log_odds > 0],
