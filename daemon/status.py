@@ -94,7 +94,7 @@ def gather(db: Connection, path: Path, settings: Settings) -> Status:
             database=str(path),
             problem=disk.shortage(path) or (failures.stalls(db) if pid else None),
             documents=documents.size(db).texts,
-            focus=[_focus(one, counts.get(one.id, (0, 0, 0.0))) for one in active],
+            focus=[_focus(one, counts.get(one.id, status.ResultCounts())) for one in active],
             queues=queues,
             sources=[*local, *remote],
             judges=list(hearings.in_use(db).values()),
@@ -103,11 +103,10 @@ def gather(db: Connection, path: Path, settings: Settings) -> Status:
         )
 
 
-def _focus(one: predicates.Predicate, counts: tuple[int, int, float]) -> FocusStatus:
+def _focus(one: predicates.Predicate, counts: status.ResultCounts) -> FocusStatus:
     state = State.of(one)
-    members = None if state.members is None else round(state.members)
     note = f"{state.note} {quiet.NOTE * quiet.is_provisional(one)}".strip()
-    return FocusStatus(one.name, one.kind, one.paused, *counts, members, note or None)
+    return FocusStatus(one.name, one.kind, one.paused, *counts, note or None)
 
 
 def describe(state: Status) -> list[tuple[str, str]]:

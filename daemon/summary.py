@@ -38,7 +38,12 @@ def _found(db: Connection, state: Status) -> list[str]:
         best = first_few((row.name for row in likely), _BEST_CHARACTERS)
         counts = {"believed": one.believed, "likely": len(likely), "candidates": one.candidates}
         rows.append({"": one.name} | {k: f"{n:,}" for k, n in counts.items()} | {"best": best})
-    return [*table_lines(rows), *(f"{one.name}: {one.note}" for one in state.focus if one.note)]
+    legend = ["Believed is a probability from 0.9, and likely from 0.5."] * bool(rows)
+    return [
+        *table_lines(rows),
+        *legend,
+        *(f"{one.name}: {one.note}" for one in state.focus if one.note),
+    ]
 
 
 def _skipped(state: Status) -> list[str]:

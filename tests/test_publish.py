@@ -57,9 +57,7 @@ def found_in(project, names=tuple(KEYS), trained=True, **more):
     keys = [KEYS[name] for name in names]
     occurrences = Occurrences(keys, names, name, name, text_id, start, end, chance.astype("f4"))
     scores = [Score(KEYS[n], n, 3, [], ["gratz"] * (n == "Graz")) for n in names if n != "Gratz"]
-    return Result(
-        ClassState(members=41.7), scores, occurrences=occurrences, trained=trained, **more
-    )
+    return Result(ClassState(), scores, occurrences=occurrences, trained=trained, **more)
 
 
 def store(project, result, interrupt=None):
@@ -125,7 +123,7 @@ def test_a_fact_that_no_rule_found_has_mentions_aliases_and_sentences(city):
     city.run("report")
     assert "Linz has trams." in (city.folder / "report.html").read_text()
     [status] = city.json("status")["focus"]
-    assert (status["candidates"], status["believed"], status["members"]) == (2, 2, 42)
+    assert (status["candidates"], status["believed"], status["members"]) == (2, 2, 2)
     with closing(database.connect(city.db)) as db:
         spellings = facts.spellings(db, predicates.named(db, "City"))
     assert [row[2] for row in spellings] == ["Gratz", "Graz", "Linz"]

@@ -56,7 +56,9 @@ def _report(progress: Progress) -> list[str]:
         )
     if progress.recent:
         gained, lost = _some(progress.gained), _some(progress.lost)
-        lines.append(f"Through the last {progress.recent} answers, now likely: {gained}; no longer: {lost}.")
+        lines.append(
+            f"Through the last {progress.recent} answers, now likely: {gained}; no longer: {lost}."
+        )
     enough = "More answers would add little. `review --audit` checks the surest results."
     return lines + [enough] * progress.enough
 
@@ -155,7 +157,9 @@ def wilson(right: int, size: int) -> tuple[float, float]:
 def _only_focus(db: Connection) -> str:
     names = [one.name for one in predicates.everything(db) if one.active]
     if len(names) != 1:
-        raise UsageError(f"Name what to review, or add --web. In focus: {', '.join(names) or 'none'}.")
+        raise UsageError(
+            f"Name what to review, or add --web. In focus: {', '.join(names) or 'none'}."
+        )
     return names[0]
 
 

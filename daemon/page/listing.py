@@ -29,7 +29,7 @@ class Heading(msgspec.Struct, frozen=True):
     paused: bool
     candidates: int
     believed: int
-    members: float | None
+    members: int | None
     note: str
     version: str
 
@@ -65,11 +65,10 @@ class Cited(msgspec.Struct, frozen=True):
 def headings(db: Connection, chosen: Iterable[Predicate]) -> list[Heading]:
     counts, found = status.progress(db), []
     for one in chosen:
-        sizes, state = counts.get(one.id, (0, 0))[:2], State.of(one)
+        candidates, believed, _, members = counts.get(one.id, status.ResultCounts())
+        sizes, note = (candidates, believed, members), State.of(one).note
         version = changes.version(db, one)
-        found.append(
-            Heading(one.name, one.kind, one.paused, *sizes, state.members, state.note, version)
-        )
+        found.append(Heading(one.name, one.kind, one.paused, *sizes, note, version))
     return found
 
 

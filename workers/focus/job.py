@@ -39,7 +39,6 @@ class State(msgspec.Struct, frozen=True, kw_only=True):
     note: str = ""  # what `status` should tell the user, such as that there is too little text
     seeds: Sequence[str] = ()  # the spellings that training started from
     discriminators: Sequence[str] = ()
-    members: float | None = None  # an estimate of how many right results the documents hold
 
     @classmethod
     def of(cls, predicate: Predicate) -> Self:

@@ -90,10 +90,6 @@ def _note(index: Index, weighed: Weighed | None, scores: Sequence[Score], job: C
     return " ".join(notes)
 
 
-def _members(scores: Sequence[Score]) -> float:
-    return float(chance(np.array([score.log_odds for score in scores])).sum())
-
-
 def train(db: Connection, job: ClassJob) -> ClassResult:
     """Assess a class against all documents."""
     weighed = _weigh(db, job, facts.hits(db, job.predicate))
@@ -110,7 +106,6 @@ def train(db: Connection, job: ClassJob) -> ClassResult:
         seeds=[score.spelling for score in surest if score.log_odds > 0],
         last_text=catalog.indexed_up_to(db),
         discriminators=[rule.text for rule in found.rules if rule.weight][:_SEEDS],
-        members=_members(found.scores),
     )
     return Result(state, found.scores, found.evidence, found.rules, found.occurrences)
 
@@ -135,7 +130,6 @@ def update(db: Connection, job: ClassJob) -> ClassResult:
     evidence = [quoted for quoted in found.evidence if quoted.key not in settled]
     unknown = {quoted.rule for quoted in evidence} - rules.ids(db, job.predicate.id).keys()
     named = [StoredRule(text) for text in sorted(unknown)]
-    state = replace(state, members=(state.members or 0) + _members(new))
     return Result(state, new + risen, evidence, named, found.occurrences, trained=False)
 
 
