@@ -7,8 +7,9 @@ from hypothesis import strategies as st
 
 from daemon.commands.review import wilson
 from storage.focus.answers import Given, Opinion, Verdict
+from storage.index.arrays import chance
 from workers.focus.teaching import likeness, questions
-from workers.focus.teaching.correction import Answers, Correction, chance
+from workers.focus.teaching.correction import Answers, Correction
 from workers.focus.teaching.lesson import Lesson
 from workers.focus.teaching.likeness import Likeness
 

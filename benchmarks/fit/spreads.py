@@ -16,7 +16,8 @@ import numpy as np
 from benchmarks.fit import keys
 from storage import database
 from storage.focus import predicates
-from workers.focus.teaching.correction import Answers, Correction, chance
+from storage.index.arrays import chance
+from workers.focus.teaching.correction import Answers, Correction
 from workers.focus.teaching.likeness import TERMS, Likeness
 from workers.focus.teaching.stored import Teacher
 

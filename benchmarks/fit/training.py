@@ -8,8 +8,8 @@ import torch
 from torch.nn import functional
 
 from storage.index import arrayfile
-from storage.index.arrays import Array
-from workers.focus.classes.combined.network import LIMIT, Network, chance
+from storage.index.arrays import Array, chance
+from workers.focus.classes.combined.network import LIMIT, Network
 
 _BATCH = 512
 

@@ -36,3 +36,8 @@ def mix(left: Array, right: Array) -> Array:
     mixed *= np.uint64(0xBF58476D1CE4E5B9)
     mixed += right
     return mixed
+
+
+def chance(odds: Array) -> Array:
+    """The probability that has these log-odds. It spares commands the import of scipy."""
+    return np.asarray(0.5 + 0.5 * np.tanh(odds / 2))

@@ -11,8 +11,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from storage.focus.mentions import ANY, ANYONE, OPEN_ROLES
-from storage.index.arrays import Array
-from workers.focus.classes.combined.network import Network, Signals, chance
+from storage.index.arrays import Array, chance
+from workers.focus.classes.combined.network import Network, Signals
 from workers.focus.events import fitted, leads
 from workers.focus.events.kinship import Kinship, seed_senses
 from workers.focus.events.leads import Leads, seed_words

@@ -14,8 +14,7 @@ from storage.focus import claims, events
 from storage.focus.events import Pattern, Standing
 from storage.focus.mentions import is_open
 from storage.focus.predicates import Predicate
-from storage.index.arrays import Array
-from workers.focus.classes.combined.network import chance
+from storage.index.arrays import Array, chance
 from workers.focus.events import notation
 from workers.focus.events.spec import EventSpec
 

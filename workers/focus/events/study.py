@@ -8,11 +8,11 @@ import numpy as np
 
 from storage.database import Connection
 from storage.focus.predicates import Predicate
-from storage.index.arrays import Array
+from storage.index.arrays import Array, chance
 from storage.index.search import Index
 from workers.focus.classes import provision
 from workers.focus.classes.combined.meaning import vectors_in
-from workers.focus.classes.combined.network import Network, chance
+from workers.focus.classes.combined.network import Network
 from workers.focus.events import fitted, scouting, seeds, wordnet
 from workers.focus.events.leads import Encode, Leads, Lexis, seed_words
 from workers.focus.events.patterns import Patterns

@@ -5,16 +5,11 @@ from functools import cached_property
 
 import numpy as np
 
-from storage.index.arrays import Array
+from storage.index.arrays import Array, chance
 from workers.focus.teaching.likeness import Likeness
 
 _STEPS = (0.5, 0.6, 0.8, 1, 1, 1, 1)  # of Fisher scoring; the first are short, or it overshoots
 _CHUNK = 500  # facts at a time, which keeps the work in the processor's cache
-
-
-def chance(odds: Array) -> Array:
-    """The probability that has these log-odds."""
-    return np.asarray(0.5 + 0.5 * np.tanh(odds / 2))
 
 
 @dataclass(frozen=True)

@@ -5,9 +5,9 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from storage.focus.answers import Given
-from storage.index.arrays import Array
+from storage.index.arrays import Array, chance
 from workers.focus.teaching import reliability
-from workers.focus.teaching.correction import Answers, Correction, chance
+from workers.focus.teaching.correction import Answers, Correction
 from workers.focus.teaching.likeness import Likeness
 from workers.focus.teaching.reliability import Reliability
 

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from storage.index.arrays import Array
-from workers.focus.teaching.correction import Correction, chance
+from storage.index.arrays import Array, chance
+from workers.focus.teaching.correction import Correction
 
 _SHORTLIST = 300
 _SURE = 3.0  # log-odds. Surer scores are doubted as much, since a whole group of them can be wrong.

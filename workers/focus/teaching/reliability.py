@@ -4,8 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from storage.index.arrays import Array
-from workers.focus.teaching.correction import chance
+from storage.index.arrays import Array, chance
 
 _RATES = np.linspace(0.04, 0.96, 24)  # at which a judge may say yes
 _USUAL_ERROR, _PRESUMED = 0.1, 20  # A judge starts as if so many answers had shown this error rate.

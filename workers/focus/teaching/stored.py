@@ -9,10 +9,9 @@ from storage.focus import answers, traits
 from storage.focus.answers import Given
 from storage.focus.claims import Reason
 from storage.focus.predicates import Predicate
-from storage.index.arrays import Array
+from storage.index.arrays import Array, chance
 from workers.focus.kind import Progress
 from workers.focus.teaching import likeness, questions
-from workers.focus.teaching.correction import chance
 from workers.focus.teaching.lesson import Lesson
 from workers.focus.teaching.likeness import Likeness
 

@@ -8,11 +8,10 @@ from itertools import islice
 import msgspec
 import numpy as np
 
-from storage.index.arrays import Array, mix
+from storage.index.arrays import Array, chance, mix
 from storage.index.search import Index
 from workers.focus.classes.combined import background, identity, shipped, spans, tags, traits
 from workers.focus.classes.combined.inventory import Inventory, NameTable
-from workers.focus.classes.combined.network import chance
 from workers.focus.classes.combined.pool import NamePool, searched
 from workers.focus.classes.combined.spelled import spell
 from workers.focus.classes.combined.survey import PoolSurvey

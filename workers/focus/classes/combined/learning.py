@@ -8,11 +8,11 @@ from functools import cached_property
 
 import numpy as np
 
-from storage.index.arrays import Array
+from storage.index.arrays import Array, chance
 from workers.focus.classes.combined import hits, signals, traits
 from workers.focus.classes.combined.background import unit
 from workers.focus.classes.combined.links import Links
-from workers.focus.classes.combined.network import Signals, chance
+from workers.focus.classes.combined.network import Signals
 from workers.focus.classes.combined.pool import SAMPLE
 from workers.focus.classes.combined.survey import PoolSurvey
 from workers.focus.classes.combined.traits import Traits

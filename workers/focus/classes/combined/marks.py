@@ -3,10 +3,9 @@
 import numpy as np
 
 from storage.focus.rules import StoredRule
-from storage.index.arrays import Array, lookup
+from storage.index.arrays import Array, chance, lookup
 from workers.focus.classes.combined import learning, traits
 from workers.focus.classes.combined.inventory import Places
-from workers.focus.classes.combined.network import chance
 from workers.focus.classes.combined.stream import COMMON
 from workers.focus.classes.combined.weighing import Weighed
 from workers.language.lexicon import FUNCTION_WORDS

@@ -11,6 +11,7 @@ from storage.focus.claims import Evidence, Score
 from storage.focus.facts import Weight
 from storage.focus.rules import StoredRule
 from storage.index import catalog
+from storage.index.arrays import chance
 from storage.index.search import Index
 from workers.focus.apply import once
 from workers.focus.classes import provision
@@ -26,7 +27,6 @@ from workers.focus.classes.combined import (
 )
 from workers.focus.classes.combined.assessment import Sought
 from workers.focus.classes.combined.discovery import other_labels
-from workers.focus.classes.combined.network import chance
 from workers.focus.classes.combined.survey import among
 from workers.focus.classes.combined.weighing import Settled, Weighed, weigh
 from workers.focus.classes.spec import ClassJob, ClassResult, ClassState

@@ -9,7 +9,6 @@ import numpy as np
 from storage.index import arrayfile
 from storage.index.arrays import Array
 from workers.focus.classes.combined import shipped
-from workers.focus.teaching.correction import chance as chance
 
 Signals = dict[str, Array]  # by name, a number for each row
 _CHUNK = 8192  # rows

@@ -7,14 +7,13 @@ from functools import cached_property
 import numpy as np
 
 from storage.focus.claims import Evidence
-from storage.index.arrays import Array, firsts
+from storage.index.arrays import Array, chance, firsts
 from storage.index.characters import plain
 from storage.index.search import Index
 from workers.focus.classes.combined import identity, places
 from workers.focus.classes.combined.inventory import Places
 from workers.focus.classes.combined.links import Links
 from workers.focus.classes.combined.marks import Marks
-from workers.focus.classes.combined.network import chance
 from workers.focus.classes.combined.spelled import Spelled, spell
 from workers.focus.classes.combined.weighing import Weighed
 

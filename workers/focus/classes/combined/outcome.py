@@ -9,7 +9,7 @@ import numpy as np
 from storage.focus.claims import Evidence, Reason, Score
 from storage.focus.places import Occurrences
 from storage.focus.rules import StoredRule
-from storage.index.arrays import Array
+from storage.index.arrays import Array, chance
 from storage.index.search import Index
 from workers.focus.classes.combined import (
     aliases,
@@ -21,7 +21,6 @@ from workers.focus.classes.combined import (
     wording,
 )
 from workers.focus.classes.combined.marks import ANY_CONTEXT, Marks
-from workers.focus.classes.combined.network import chance
 from workers.focus.classes.combined.weighing import Weighed
 from workers.language import variants
 from workers.language.names import key

@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from storage.index.arrays import Array, firsts, ranges
+from storage.index.arrays import Array, chance, firsts, ranges
 from workers.focus.classes.combined import identity, learning, spans, tags, traits
 from workers.focus.classes.combined.inventory import Places
 from workers.focus.classes.combined.learning import SelfTeacher
 from workers.focus.classes.combined.links import Links
-from workers.focus.classes.combined.network import Signals, chance
+from workers.focus.classes.combined.network import Signals
 from workers.focus.classes.combined.stream import COMMON
 
 _NONE = -10.0  # log-odds, where no name overlaps

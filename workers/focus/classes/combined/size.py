@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from storage.index.arrays import Array
+from storage.index.arrays import Array, chance
 from workers.focus.classes.combined.learning import EXPOSURE, SelfTeacher
-from workers.focus.classes.combined.network import Network, Signals, chance
+from workers.focus.classes.combined.network import Network, Signals
 
 _BEST = 15  # names
 # A broad class fills the places where its members stand, and a narrow one shares them with rivals.

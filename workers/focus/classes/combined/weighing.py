@@ -6,12 +6,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from storage.index.arrays import Array
+from storage.index.arrays import Array, chance
 from workers.focus.classes.combined import answered, grammar, network, places, size
 from workers.focus.classes.combined.assessment import Assessment
 from workers.focus.classes.combined.inventory import Places
 from workers.focus.classes.combined.learning import SelfTeacher
-from workers.focus.classes.combined.network import Fit, Signals, chance
+from workers.focus.classes.combined.network import Fit, Signals
 from workers.language.names import key
 
 _HALF = -3.0  # the highest log-odds of a name that is nearly always half of another

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from storage.index.arrays import Array
-from workers.focus.classes.combined.network import Network, Signals, chance
+from storage.index.arrays import Array, chance
+from workers.focus.classes.combined.network import Network, Signals
 from workers.focus.events.paths import first_of_list
 from workers.focus.events.tables import teaching
 from workers.focus.events.tables.candidates import Contender

@@ -11,7 +11,7 @@ from storage.database import Connection
 from storage.focus import parses, tables
 from storage.focus.events import Pattern
 from storage.focus.parses import Span
-from workers.focus.classes.combined.network import chance
+from storage.index.arrays import chance
 from workers.focus.events import fitted, leads, notation, sightings, template
 from workers.focus.events.merging import Cell
 from workers.focus.events.phrases import Sort

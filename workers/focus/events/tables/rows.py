@@ -5,8 +5,8 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from storage.index.arrays import Array
-from workers.focus.classes.combined.network import Network, Signals, chance
+from storage.index.arrays import Array, chance
+from workers.focus.classes.combined.network import Network, Signals
 from workers.focus.events import fitted
 from workers.focus.events.patterns import likeness, numbered, tally
 from workers.focus.events.tables.judging import Choice
