@@ -13,7 +13,6 @@ from workers.focus.classes.combined import (
     assessment,
     identity,
     inventory,
-    judging,
     learning,
     links,
     meaning,
@@ -22,6 +21,7 @@ from workers.focus.classes.combined import (
     spans,
     stream,
     tags,
+    weighing,
 )
 from workers.focus.classes.combined.inventory import Places
 from workers.focus.classes.combined.pool import NamePool, searched
@@ -222,7 +222,7 @@ def test_any_scrap_of_text_gives_finite_scores_and_true_places(
     hits, sought = search(index, matcher_for((label,))), assessment.Sought([label], (), taught)
     work = assessment.begin(index, corpus, sought, hits, vectors, spans.fitted())
     with np.errstate(invalid="raise", divide="raise"):
-        found = outcome.facts(index, judging.judge(work, 2, {}))
+        found = outcome.facts(index, weighing.weigh(work, 2))
     for score in found.scores:
         assert sum(reason.weight for reason in score.reasons) == pytest.approx(
             score.log_odds, abs=0.01

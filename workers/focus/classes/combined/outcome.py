@@ -34,7 +34,7 @@ _COMMON = 20  # places
 _FEW_PIECES = 3000
 _MOST_PLACES = 200  # An unlikely name that a rule found gets its occurrences only up to so many.
 _RUNNER_UP = -2.5  # log-odds. A name that wins no place is kept only above them.
-_NEARLY = 1.5  # log-odds
+_USUAL, _NEARLY = 3, 1.5  # A spelling so many times commoner, and within these log-odds, is shown.
 _UNSEEN, _UNKNOWN, _NOT_ONE, _FAR = -1.0, -1.5, -5.0, 2.5  # log-odds
 
 
@@ -89,10 +89,11 @@ class _Ledger:
         self.same: list[tuple[str, str]] = []  # an alias's key, and its fact's
         # A homonym is judged by its best sense: "Alien" in quotes, not "alien" at large.
         best = {self.keys[row]: row for row in sorted(names, key=lambda row: odds[row])}
-        # It is shown under its commonest spelling, of those that are nearly as likely.
-        by_count = sorted(names, key=lambda row: (pool.counts[row], odds[row]))
-        near = (row for row in by_count if odds[row] > odds[best[self.keys[row]]] - _NEARLY)
-        shown = {self.keys[row]: names[row] for row in near}
+        shown = {name: names[row] for name, row in best.items()}
+        for row in sorted(names, key=lambda row: pool.counts[row]):
+            top = best[self.keys[row]]  # A stray "UnitedStates" must not name the fact.
+            if pool.counts[row] >= _USUAL * pool.counts[top] and odds[row] > odds[top] - _NEARLY:
+                shown[self.keys[row]] = names[row]
         seeds = set(map(key, weighed.work.sought.seeds))
         rows = np.array(list(best.values()), np.int64)
         accounts = wording.reasons(weighed, rows)

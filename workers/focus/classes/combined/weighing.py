@@ -14,6 +14,9 @@ from workers.focus.classes.combined.learning import SelfTeacher
 from workers.focus.classes.combined.network import Fit, Signals
 from workers.language.names import key
 
+# Short of a large corpus, the networks doubt a rule's find too much: those that they put at 0.08 and
+# 0.37 are in the keys 0.34 and 0.56 of the time. So lower log-odds go halfway to these.
+_RULED = 0.9
 _HALF = -3.0  # the highest log-odds of a name that is nearly always half of another
 
 
@@ -70,6 +73,8 @@ def weigh(work: Assessment, rounds: int, settled: Settled | None = None) -> Weig
         ranked, usually, _ = fit.later.odds(signals)
         teaching = (first + ranked) / 2  # What was known beforehand keeps its say in every round.
     odds = size.calibrated(fit.size, size.signals(learner, signals, fit.later))
+    ruled = (learner.hits > 0) & (signals["start.large"] == 0)
+    odds = np.where(ruled, np.maximum(odds, (odds + _RULED) / 2), odds)
     odds = grammar.corrected(seen, work.sought, odds)
     odds = np.where(seen.wholes == np.arange(len(odds)), odds, np.minimum(odds, _HALF))
     held = np.where(np.isnan(known) | ((learner.hits > 0) & (odds > known)), odds, known)
