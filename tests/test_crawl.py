@@ -159,7 +159,9 @@ def test_the_disk_cap_drops_barren_pages_and_never_evidence(project):
         assert found(project) == {"Graz", "Lyon"}
         assert project.sql("SELECT bytes < 10000 FROM web") == [(1,)]
         project.run("accept", "City", "Graz")
-        routes = {f"/{n}": page(f"Cities such as Town{n} " + "grow " * 300) for n in range(9)}
+        routes = {
+            f"/{n}": page(f"Cities such as Town{n} grow. {n} " + "grow " * 300) for n in range(9)
+        }
         server.routes |= routes | {"/": about("Graz", *routes)}
         configure(project, site(server, max_depth=1), max_disk_megabytes=0.01, delay_seconds=0.1)
         assert "disk cap reached" in {event["event"] for event in project.finish()}

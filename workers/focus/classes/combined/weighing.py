@@ -14,7 +14,7 @@ from workers.focus.classes.combined.learning import SelfTeacher
 from workers.focus.classes.combined.network import Fit, Signals
 from workers.language.names import key
 
-# Short of a large corpus, the networks doubt a rule's find too much: those that they put at 0.08 and
+# Short of a large corpus, the networks doubt what rules find too much: the names at 0.08 and
 # 0.37 are in the keys 0.34 and 0.56 of the time. So lower log-odds go halfway to these.
 _RULED = 0.9
 _HALF = -3.0  # the highest log-odds of a name that is nearly always half of another
