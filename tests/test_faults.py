@@ -1,7 +1,6 @@
 """What goes wrong around a daemon that is left running. None of it may lose anything."""
 
 import os
-import resource
 import shutil
 import sqlite3
 import subprocess
@@ -82,12 +81,12 @@ def test_a_worker_killed_at_work_is_replaced(project, daemon):
 def test_work_goes_on_once_a_full_disk_has_room_again(project, daemon):
     """A limit on file size fails writes as a full disk does, and needs no mount."""
     log = project.folder / "knowitall.log"
-    limit = resource.prlimit(daemon.pid, resource.RLIMIT_FSIZE)
-    resource.prlimit(daemon.pid, resource.RLIMIT_FSIZE, (log.stat().st_size + 8000, limit[1]))
+    limit = psutil.Process(daemon.pid).rlimit(psutil.RLIMIT_FSIZE)
+    psutil.Process(daemon.pid).rlimit(psutil.RLIMIT_FSIZE, (log.stat().st_size + 8000, limit[1]))
     add(project, "Linz")
     wait_for_event(project, "step failed")
     assert project.instances("City") == {"Graz"}
-    resource.prlimit(daemon.pid, resource.RLIMIT_FSIZE, limit)
+    psutil.Process(daemon.pid).rlimit(psutil.RLIMIT_FSIZE, limit)
     wait_until_assessed(project, "Graz", "Linz")
     stop_cleanly(project, daemon)
 

@@ -48,7 +48,7 @@ def obtain(model: str, download: bool, before: Provision | None = None) -> Provi
 
 def recorded(folder: Path) -> Provision | None:
     """What the daemon last found."""
-    with suppress(OSError, msgspec.DecodeError):
+    with suppress(OSError, ValueError):  # Damage may leave it neither JSON nor UTF-8.
         return msgspec.json.decode((folder / _FILE).read_bytes(), type=Provision)
     return None
 
