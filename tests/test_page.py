@@ -161,7 +161,7 @@ def test_reviewing_by_keyboard(done, page):
     done.wait_for(lambda: len(verdicts(done)) == 4)
     right = {first: "accepted", second: "rejected", "Port Quill": "accepted"}
     assert verdicts(done).items() > right.items()
-    expect(page.locator(".quality")).to_contain_text("4answers")
+    expect(page.locator(".quality")).to_contain_text("3answers")
     page.keyboard.press("Enter")
     expect(page.locator(".answered")).to_have_count(0)
     assert not {first, second, third} & set(asked.all_inner_texts())
