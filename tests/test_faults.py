@@ -1,6 +1,7 @@
 """What goes wrong around a daemon that is left running. None of it may lose anything."""
 
 import os
+import resource
 import shutil
 import sqlite3
 import subprocess
@@ -26,7 +27,9 @@ def skewed():
     return real() + skew
 time.time = skewed
 """
-linux_only = pytest.mark.skipif(sys.platform != "linux", reason="changes a running process's limit")
+linux_only = pytest.mark.skipif(
+    not hasattr(resource, "prlimit"), reason="changes a running process's limit"
+)
 
 
 def add(project, name):
@@ -81,12 +84,12 @@ def test_a_worker_killed_at_work_is_replaced(project, daemon):
 def test_work_goes_on_once_a_full_disk_has_room_again(project, daemon):
     """A limit on file size fails writes as a full disk does, and needs no mount."""
     log = project.folder / "knowitall.log"
-    limit = psutil.Process(daemon.pid).rlimit(psutil.RLIMIT_FSIZE)
-    psutil.Process(daemon.pid).rlimit(psutil.RLIMIT_FSIZE, (log.stat().st_size + 8000, limit[1]))
+    limit = resource.prlimit(daemon.pid, resource.RLIMIT_FSIZE)
+    resource.prlimit(daemon.pid, resource.RLIMIT_FSIZE, (log.stat().st_size + 8000, limit[1]))
     add(project, "Linz")
     wait_for_event(project, "step failed")
     assert project.instances("City") == {"Graz"}
-    psutil.Process(daemon.pid).rlimit(psutil.RLIMIT_FSIZE, limit)
+    resource.prlimit(daemon.pid, resource.RLIMIT_FSIZE, limit)
     wait_until_assessed(project, "Graz", "Linz")
     stop_cleanly(project, daemon)
 
