@@ -11,6 +11,7 @@ _USUAL_ERROR, _PRESUMED = 0.1, 20  # A judge starts as if so many answers had sh
 _LOPSIDED = 0.1  # by which its two error rates usually differ
 # The scores may be too high or too low throughout, and too sure. That is not the judge's fault.
 _OFFSETS, _SPREAD, _SLOPES = np.arange(-3.0, 3.5, 0.5), 1.2, (0.5, 0.75, 1.0)
+_LEAST_GAP = 0.25  # Rates nearer than this may be chance, and would still drag the whole class.
 _STEP, _SURE = 0.25, 12  # log-odds
 
 
@@ -38,4 +39,7 @@ def estimate(yes: Array, odds: Array) -> Reliability:
     fit = np.bincount(at, yes) @ np.log(due) + np.bincount(at, ~yes) @ np.log1p(-due)
     fit -= _OFFSETS[:, None, None] ** 2 / (2 * _SPREAD**2)
     weights = np.exp(fit - fit.max()).sum((0, 1)) * _presumed(hits, alarms)
-    return Reliability(*(float(weights @ rates / weights.sum()) for rates in (hits, alarms)))
+    if_member, if_not = (float(weights @ rates / weights.sum()) for rates in (hits, alarms))
+    if if_member - if_not < _LEAST_GAP:
+        if_member = if_not = (if_member + if_not) / 2
+    return Reliability(if_member, if_not)
