@@ -14,6 +14,7 @@ test: .venv/.test
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/knowitall-daemon setup --encoder-only
+	$(BIN)/python -m compileall -q daemon workers storage  # Tests start hundreds of processes.
 	$(BIN)/pytest -n 2
 
 $(BIN)/python:
