@@ -168,6 +168,14 @@ async def test_a_judge_that_cannot_answer_is_suspended_and_uses_up_nothing(world
 async def test_answers_go_with_their_description_and_with_their_source(world, autojump_clock):
     scores = "SELECT instance, probability FROM facts ORDER BY id"
     before = world.sql(scores)
+    likely = {name for name, probability in before if probability >= 0.5}
+
+    def discerning(request):  # One that says yes to everything would be ignored.
+        asked = items(json.loads(request.content)).items()
+        said = {number: "yes" if item["name"] in likely else "no" for number, item in asked}
+        return respond(completion(said or PROPOSALS))
+
+    world.answer = discerning
     await run(world, 60)
     assert world.sql(scores) != before
     world.sql("UPDATE predicates SET spec = json_set(spec, '$.description', 'Only capitals.')")
