@@ -1,6 +1,6 @@
 """Fetch the tests' small chat model from the hub, and write it in llama.cpp's format.
 
-    python .ci/gguf_model.py OUT.gguf
+    python tests/gguf_model.py OUT.gguf
 
 Needs gguf, huggingface-hub, ml-dtypes and safetensors.
 """
